@@ -1,0 +1,81 @@
+"""Turns whatever holds the names into a list of strings."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from surnamer.errors import SurnamerError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_SAMPLE = 2048
+
+
+def as_text(value: object) -> str:
+    """A missing value becomes an empty name; anything else that is not text, one without letters."""
+    if isinstance(value, str):
+        return value
+    if hasattr(value, "as_py"):  # an Arrow scalar
+        return as_text(value.as_py())
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return "?"
+    is_nan = isinstance(value, float | np.floating) and value != value
+    return "" if value is None or is_nan or type(value).__name__ in ("NAType", "NaTType") else "?"
+
+
+def as_list(names: Any) -> list[str]:
+    if type(names) is not list:
+        names = _values(names)
+    if not set(map(type, names)) <= {str}:
+        names = [name if type(name) is str else as_text(name) for name in names]
+    texts: list[str] = names
+    return texts
+
+
+def _values(names: Any) -> list[Any]:
+    if isinstance(names, str | bytes):
+        raise SurnamerError("Expected a list of names, got one string. Use [name], or predict(name).")
+    if len(getattr(names, "shape", [0])) != 1:
+        raise SurnamerError('Expected one column of names, got a table. Pass table["surname"].')
+    if not isinstance(names, Iterable):
+        raise SurnamerError(f"Expected a list or column of names, got {type(names).__name__}.")
+    library = type(names).__module__.partition(".")[0]
+    column: Any = names
+    if library == "pandas":
+        column = np.asarray(column, dtype=object)
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(column, method):
+            values: list[Any] = getattr(column, method)()
+            return values
+    return list(column)
+
+
+def index_of(names: object) -> Any:
+    """A pandas Series' index, so that results can be joined back."""
+    pandas = sys.modules.get("pandas")
+    return names.index if pandas and isinstance(names, pandas.Series) else None  # type: ignore[attr-defined]
+
+
+def factorize(values: list[str]) -> tuple[list[str], NDArray[np.intp]]:
+    """The distinct values in order of appearance, and where each value is among them."""
+    seen: defaultdict[str, int] = defaultdict(count().__next__)
+    positions = np.fromiter(map(seen.__getitem__, values), np.intp, len(values))
+    return list(seen), positions
+
+
+def repeats_often(names: list[str]) -> bool:
+    """Whether `factorize` is likely to save more than it costs."""
+    if len(names) < 2 * _SAMPLE:
+        return False
+    sample = names[:: len(names) // _SAMPLE] + names[1:_SAMPLE:4]
+    return len(set(sample)) < 0.97 * len(sample)

@@ -1,0 +1,1 @@
+"""The commands that need no torch: each parses options, calls one function and prints."""

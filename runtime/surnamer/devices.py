@@ -1,0 +1,78 @@
+"""Opens an onnxruntime session on the device that was asked for, or says why it cannot."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+import onnxruntime as ort
+
+from surnamer.errors import SurnamerError, needs_extra
+
+DEVICES = ("cpu", "cuda", "webgpu", "auto")
+_CPU, _CUDA, _WEBGPU = "CPUExecutionProvider", "CUDAExecutionProvider", "WebGpuExecutionProvider"
+
+
+def session_options() -> ort.SessionOptions:
+    options = ort.SessionOptions()
+    # Callers run batches on their own threads. With no pool here, nothing spins when idle,
+    # nothing is pinned to a core, and nothing is lost in a fork.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # it would keep a plan for every batch size
+    options.add_session_config_entry("session.load_model_format", "ONNX")
+    # A model can name other files to read weights from. Nothing can lie below a plain file.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", os.path.abspath(__file__)
+    )
+    return options
+
+
+def open_session(
+    model: bytes, device: str, options: ort.SessionOptions | None = None
+) -> ort.InferenceSession:
+    options = options or session_options()
+    providers: list[Any] | None = [_CPU]
+    if device == "cuda":
+        if _CUDA not in ort.get_available_providers():
+            raise _no_cuda("this onnxruntime was built without it")
+        ort.preload_dlls()
+        providers = [(_CUDA, {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}), _CPU]
+    elif device == "webgpu":
+        options.add_provider_for_devices([_webgpu_device()], {})
+        providers = None
+    session = ort.InferenceSession(
+        model, options, providers, enable_fallback=False, read_config_from_model=False
+    )
+    session.disable_fallback()
+    if device == "cuda" and _CUDA not in session.get_providers():
+        raise _no_cuda("no NVIDIA card, driver or CUDA library was found")
+    if device == "webgpu" and _WEBGPU not in session.get_providers():
+        raise unusable(device, "onnxruntime did not grant it")
+    return session
+
+
+def unusable(device: str, cause: str) -> SurnamerError:
+    if device == "cuda":
+        return _no_cuda(cause)
+    return SurnamerError(
+        f"WebGPU is not available: {cause}. Install your card's driver "
+        "(on Linux also the Vulkan loader, libvulkan1), or use the cpu device."
+    )
+
+
+def _no_cuda(cause: str) -> SurnamerError:
+    return SurnamerError(
+        f"CUDA is not available: {cause}. With an NVIDIA card and its driver, run: "
+        'pip uninstall onnxruntime && pip install "onnxruntime-gpu[cuda,cudnn]"'
+    )
+
+
+def _webgpu_device() -> Any:
+    with needs_extra("gpu", "The webgpu device"):
+        import onnxruntime_ep_webgpu as plugin
+    with suppress(Exception):  # raised when it is registered already; the search below decides
+        ort.register_execution_provider_library("webgpu", plugin.get_library_path())
+    for device in ort.get_ep_devices():
+        if device.ep_name == _WEBGPU:
+            return device
+    raise unusable("webgpu", "no GPU was found")

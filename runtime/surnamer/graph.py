@@ -1,0 +1,120 @@
+"""Runs a bundle's ONNX graph on a device: character ids in, probabilities out."""
+
+from __future__ import annotations
+
+import threading
+import time
+from contextlib import nullcontext, suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from surnamer.bundle import METADATA, MODEL, VECTORIZER, Bundle
+from surnamer.devices import DEVICES, open_session, unusable
+from surnamer.errors import SurnamerError
+from surnamer.vectorizer import STATUSES, TRUNCATED
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+IDS, BIAS, MEMBERSHIP = "ids", "bias", "membership"
+PROBABILITIES, SUMS = "probabilities", "sums"
+
+# Names in one run: what stays in a core's cache, or enough to fill a card.
+_BATCH_SIZES = {"cpu": 512, "webgpu": 4096, "cuda": 16384}
+_REFERENCE_TOLERANCE = 1e-3
+_WEBGPU_TURN = threading.Lock()  # its sessions share one command queue
+
+
+class Graph:
+    """A session that has given the bundle's reference answers on its device."""
+
+    def __init__(self, bundle: Bundle, device: str) -> None:
+        self.device, self.batch_size = device, _BATCH_SIZES[device]
+        self._bundle = bundle
+        count = len(bundle.labels.codes)
+        self._no_membership = np.zeros((count, 1), np.float32)
+        self._turn = _WEBGPU_TURN if device == "webgpu" else nullcontext()
+        try:
+            with self._turn:
+                self._session = open_session(bundle.files[MODEL], device)
+        except SurnamerError:
+            raise
+        except Exception as error:  # onnxruntime's errors share no narrower base class
+            raise self._failure(error) from None
+        self._check_references()
+
+    def run(
+        self,
+        ids: NDArray[np.int32],
+        bias: NDArray[np.float32],
+        membership: NDArray[np.float32] | None = None,
+    ) -> NDArray[np.float32]:
+        """Probabilities (names, labels), or their sums (names, columns of `membership`)."""
+        output = PROBABILITIES if membership is None else SUMS
+        columns = self._no_membership if membership is None else membership
+        feed = {IDS: ids, BIAS: bias, MEMBERSHIP: columns}
+        try:
+            with self._turn:
+                answer: NDArray[np.float32] = self._session.run([output], feed)[0]
+        except Exception as error:
+            raise self._failure(error) from None
+        return answer
+
+    def _failure(self, error: Exception) -> SurnamerError:
+        cause = " ".join(str(error).split())[-200:]
+        if self.device == "cpu":
+            return self._bundle.damaged(MODEL, f"onnxruntime says: {cause}")
+        return unusable(self.device, cause)
+
+    def _check_references(self) -> None:
+        bundle = self._bundle
+        count = len(bundle.labels.codes)
+        with bundle.reading(METADATA):
+            references = bundle.metadata["references"]
+            spellings = []
+            for reference in references:
+                spelling, status = bundle.vectorizer.spell(str(reference["surname"]))
+                if [list(map(ord, spelling)), STATUSES[status]] != [
+                    reference["ids"],
+                    reference["status"],
+                ]:
+                    raise bundle.damaged(VECTORIZER, "it misspells the reference names")
+                if status <= TRUNCATED:
+                    spellings.append((spelling, reference["predictions"]))
+            ids = bundle.vectorizer.pad([spelling for spelling, _ in spellings])
+            self._probe = ids, np.zeros(count, np.float32)
+            found = self.run(*self._probe)
+            column = {code: index for index, code in enumerate(bundle.labels.codes)}
+            if (
+                np.shape(found) != (len(ids), count)
+                or found.dtype != np.float32
+                or not abs(found.sum(axis=1) - 1).max() < _REFERENCE_TOLERANCE
+                or not all(
+                    abs(found.item(row, column[label]) - expected) < _REFERENCE_TOLERANCE
+                    for row, (_, predictions) in enumerate(spellings)
+                    for label, expected in dict.items(predictions)
+                )
+            ):
+                raise self._failure(ValueError("it does not give the reference answers"))
+
+    def seconds_a_name(self) -> float:
+        ids, bias = self._probe
+        batch = np.resize(ids[(ids > 0).sum(axis=1) <= 10], (self.batch_size, ids.shape[1]))
+        self.run(batch, bias)  # a first run compiles kernels
+        start = time.perf_counter()
+        self.run(batch, bias)
+        return (time.perf_counter() - start) / len(batch)
+
+
+def open_graph(bundle: Bundle, device: str) -> Graph:
+    if device not in DEVICES:
+        raise SurnamerError(f"Unknown device {device!r}. Use one of: {', '.join(DEVICES)}.")
+    # The CPU goes first, so that a damaged model is not taken for a missing driver.
+    graphs = [Graph(bundle, "cpu")]
+    if device != "auto":
+        return graphs[0] if device == "cpu" else Graph(bundle, device)
+    for gpu in ("cuda", "webgpu"):
+        with suppress(SurnamerError):
+            graphs.append(Graph(bundle, gpu))
+    return min(graphs, key=Graph.seconds_a_name) if len(graphs) > 1 else graphs[0]

@@ -1,0 +1,90 @@
+"""What a Predictor returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from surnamer.errors import needs_extra
+from surnamer.vectorizer import STATUSES
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import NDArray
+
+RESULT_STATUSES = (*STATUSES, "uncertain")
+UNCERTAIN = len(STATUSES)
+
+
+class Prediction(NamedTuple):
+    nationality: str
+    probability: float
+
+
+class Share(NamedTuple):
+    """A label's estimated share of a list, with a 90% interval."""
+
+    nationality: str
+    share: float
+    low: float
+    high: float
+
+
+class Composition(list[Share]):
+    """Shares of the `scored` names, largest first; `unscorable` counts the others by status."""
+
+    def __init__(self, shares: Iterable[Share], scored: int, unscorable: dict[str, int]) -> None:
+        super().__init__(shares)
+        self.scored, self.unscorable = scored, unscorable
+
+
+def result_headings(k: int, prefix: str = "") -> list[str]:
+    ranked = [f"{kind}_{rank + 1}" for rank in range(k) for kind in Prediction._fields]
+    return [prefix + heading for heading in (*ranked, "surname_status")]
+
+
+class Predictions:
+    """The top answers for a batch of names. A row without an answer holds "" and NaN."""
+
+    def __init__(
+        self,
+        labels: NDArray[np.object_],
+        label_indices: NDArray[np.int16],
+        probabilities: NDArray[np.float32],
+        status_indices: NDArray[np.uint8],
+        index: Any = None,
+    ) -> None:
+        self.probabilities = probabilities  # (n, k)
+        self.label_indices = label_indices  # (n, k) positions in Predictor.labels, or -1
+        self.status_indices = status_indices  # (n,) positions in RESULT_STATUSES
+        self._labels, self._index = labels, index
+
+    @cached_property
+    def nationalities(self) -> NDArray[np.object_]:
+        """Strings (n, k), best first."""
+        return self._labels.take(self.label_indices)
+
+    @cached_property
+    def status(self) -> NDArray[np.object_]:
+        """Strings (n,)."""
+        return np.array(RESULT_STATUSES, object).take(self.status_indices)
+
+    def __len__(self) -> int:
+        return len(self.probabilities)
+
+    def __repr__(self) -> str:
+        fields = ("nationalities", "probabilities", "status")
+        return "Predictions(\n" + "".join(f"{f}={getattr(self, f)!r},\n" for f in fields) + ")"
+
+    def to_pandas(self) -> pd.DataFrame:
+        """The columns of `sn-predict --csv`, under the index of the Series that was scored."""
+        with needs_extra("eval", "to_pandas()"):
+            import pandas as pd
+        pairs = zip(self.nationalities.T, self.probabilities.T, strict=True)
+        columns: list[Any] = [*(column for pair in pairs for column in pair), self.status]
+        headings = result_headings(self.probabilities.shape[1])
+        table = pd.DataFrame(dict(zip(headings, columns, strict=True)), index=self._index)
+        return table if len(table) else table.astype(dict.fromkeys(headings[::2], "str"))

@@ -1,0 +1,1 @@
+"""Trains surname models: a labelled CSV file in, a run folder out."""

@@ -1,0 +1,107 @@
+"""The run folder: model.pth, vectorizer.json, config.toml, history.json and run.json."""
+
+import hashlib
+import io
+import json
+import pickle
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+import torch
+
+from surnamer.atomic import atomic_folder, write_atomically
+from surnamer.bundle import VECTORIZER, check_version
+from surnamer.errors import SurnamerError
+from surnamer.labels import Labels
+from surnamer.vectorizer import Vectorizer
+from surnamer_train.config import Config, make_config, read_options
+from surnamer_train.memory import Memory
+from surnamer_train.models import Classifier, Model
+
+FORMAT_VERSION = 1
+WEIGHTS, CONFIG, HISTORY, SUMMARY = "model.pth", "config.toml", "history.json", "run.json"
+CHECKPOINTS = "checkpoints"  # a folder that is there while a run is unfinished
+
+
+@dataclass(frozen=True)
+class Run:
+    config: Config
+    vectorizer: Vectorizer
+    labels: Labels
+    model: Model
+    history: dict[str, list[dict[str, float]]]  # the epochs of each stage
+    facts: dict[str, Any]  # about the data, the calibration and the tools
+    sample: list[str]  # training names on which an export is checked; they stay out of bundles
+
+
+def _serialised(state: dict[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    torch.save(state, buffer)
+    return buffer.getvalue()
+
+
+def save_tensors(path: Path, state: dict[str, Any]) -> None:
+    write_atomically(path, _serialised(state))
+
+
+def load_tensors(path: Path) -> dict[str, Any]:
+    try:
+        state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+    except (OSError, RuntimeError, EOFError, ValueError, KeyError, pickle.UnpicklingError):
+        raise SurnamerError(
+            f"{path} is damaged, or holds more than weights. Train again with --overwrite."
+        ) from None
+    return state
+
+
+def config_text(config: Config) -> bytes:
+    return tomli_w.dumps(config.as_dict()).encode()
+
+
+def save_run(run: Run, folder: Path) -> None:
+    files = {WEIGHTS: _serialised(run.model.state_dict()), VECTORIZER: run.vectorizer.to_json()}
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "checksums": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
+        "facts": run.facts,
+        "labels": run.labels._asdict(),
+        "sample": run.sample,
+    }
+    files[CONFIG] = config_text(run.config)
+    files[HISTORY] = json.dumps(run.history, indent=1).encode()
+    files[SUMMARY] = json.dumps(summary, indent=1).encode()
+    with atomic_folder(folder) as draft:
+        for name, data in files.items():
+            write_atomically(draft / name, data)
+    shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
+
+
+def load_run(folder: Path) -> Run:
+    if not (folder / SUMMARY).is_file():
+        if (folder / CHECKPOINTS).is_dir():
+            raise SurnamerError(f"{folder} is unfinished. Run: sn-train --resume --out {folder}")
+        raise SurnamerError(f"{folder} is not a run: it has no {SUMMARY}. Make one with sn-train.")
+    try:
+        summary = json.loads((folder / SUMMARY).read_bytes())
+        check_version(summary["format_version"], FORMAT_VERSION, str(folder))
+        for name in (WEIGHTS, VECTORIZER):
+            if hashlib.sha256((folder / name).read_bytes()).hexdigest() != summary["checksums"][name]:
+                raise ValueError(f"{name} is altered, or from another run")
+        config = make_config(read_options(folder / CONFIG))
+        vectorizer = Vectorizer.from_json((folder / VECTORIZER).read_bytes())
+        labels = Labels.from_dict(summary["labels"])
+        state, classes = load_tensors(folder / WEIGHTS), len(labels.codes)
+        memory = None
+        if "memory.slots" in state:
+            memory = Memory(len(state["memory.slots"]), vectorizer.max_length, classes)
+        model = Model((Classifier(one, vectorizer, classes) for one in config.members), memory)
+        model.load_state_dict(state)
+        history = json.loads((folder / HISTORY).read_bytes())
+        facts, sample = summary["facts"], summary["sample"]
+    except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise SurnamerError(f"The run {folder} is damaged ({cause}). Train it again.") from None
+    return Run(config, vectorizer, labels, model.eval(), history, facts, sample)
