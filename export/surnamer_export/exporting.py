@@ -103,7 +103,7 @@ def export(
         "export": {"opset": opset, "weights": weights, **asdict(agreement)},
         "labels": run.labels._asdict(),
         "references": references(run, exported),
-        "training": {"config": config, **run.facts, "history": run.history},
+        "training": {"config": config, "shape": run.model.shape(), **run.facts, "history": run.history},
     }
     metadata["checksums"] = checksums(files, metadata)
     files[METADATA] = json.dumps(metadata, ensure_ascii=False).encode()

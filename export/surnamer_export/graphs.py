@@ -30,14 +30,10 @@ from surnamer_train.ngrams import LetterSetEncoder, NgramEncoder
 
 def onnx_model(model: Model, length: int, opset: int, kind: WeightKind) -> onnx.ModelProto:
     node = Builder(model, opset, kind)
-    logits = BIAS
-    for member in model.classifiers:
-        logits = _add_logits(node, member, length, logits)
-    if model.memory is not None:
-        logits = _recall(node, model.memory, logits)
+    logits = _logits(node, model, length, BIAS)
     node("MatMul", node("Softmax", logits, output=PROBABILITIES), MEMBERSHIP, output=SUMS)
 
-    classes = model.classifiers[0].last_layer.out_features
+    classes = model.classes
     describe, real = helper.make_tensor_value_info, TensorProto.FLOAT
     inputs = [
         describe(IDS, TensorProto.INT32, ["batch", length]),
@@ -54,21 +50,36 @@ def onnx_model(model: Model, length: int, opset: int, kind: WeightKind) -> onnx.
     return helper.make_model(graph, opset_imports=opsets, ir_version=version, producer_name="surnamer")
 
 
-def _add_logits(node: Builder, member: Classifier, length: int, so_far: str) -> str:
+def _logits(node: Builder, model: Model, length: int, logits: str) -> str:
+    """The model's logits, added to `logits`."""
+    for member in model.classifiers:
+        x = _features(node, member, length)
+        if member.output is None:
+            logits = node("Add", x, logits)
+        else:
+            offset = node("Add", logits, node.weight(member.output.bias))
+            logits = node("Gemm", x, node.weight(member.output.weight), offset, transB=1)
+    return logits if model.memory is None else _recall(node, model.memory, logits)
+
+
+def _features(node: Builder, member: Classifier, length: int) -> str:
     if isinstance(member.encoder, NgramEncoder):
         x = _ngrams(node, member.encoder, length)
     elif isinstance(member.encoder, LetterSetEncoder):
         x = node.reduce("Max", _one_hot(node, IDS, member.encoder.width), 1)
-    else:
+    elif isinstance(member.encoder, ConvEncoder):
         x = _convolutions(node, member.encoder, length)
+    else:
+        source = member.encoder.model
+        logits = _logits(node, source, length, node.constant(0, np.float32))
+        gain = node.constant(member.encoder.GAIN, np.float32)
+        roots = node("Mul", node("Sqrt", node("Softmax", logits)), gain)
+        x = node("Concat", roots, *(_features(node, one, length) for one in source.classifiers), axis=1)
     for layer in member.hidden:
         assert isinstance(layer, nn.Linear)
         x = node("Gemm", x, node.weight(layer.weight), node.weight(layer.bias), transB=1)
         x = _activation(node, member.activation, x)
-    if member.output is None:
-        return node("Add", x, so_far)
-    offset = node("Add", so_far, node.weight(member.output.bias))
-    return node("Gemm", x, node.weight(member.output.weight), offset, transB=1)
+    return x
 
 
 def _lengths(node: Builder) -> str:
@@ -88,7 +99,9 @@ def _ngrams(node: Builder, encoder: NgramEncoder, length: int) -> str:
     rows = node("Mod", node.cast(hashes, np.int64), node.constant(encoder.rows))
     sums = node.reduce("Sum", node.rows(encoder.table, rows), 0)  # (batch, width)
     scales = node.constant(encoder.scales(lengths)[:, None].numpy(), np.float32)
-    return node("Mul", sums, node("Gather", scales, _lengths(node)))
+    means = node("Mul", sums, node("Gather", scales, _lengths(node)))
+    by_letter = node("Gather", node.exact(encoder.script_rows), node.exact(encoder.scripts))
+    return node("Add", means, node("Gather", by_letter, node("Gather", IDS, node.constant(0), axis=1)))
 
 
 def _recall(node: Builder, memory: Memory, logits: str) -> str:

@@ -22,6 +22,8 @@ from surnamer.vectorizer import TRUNCATED
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from surnamer.vectorizer import Encoded
+
     Visitor = Callable[[NDArray[np.intp], NDArray[np.float32]], None]
 
 _BLOCK = 16384  # names encoded together, and one thread's turn
@@ -58,6 +60,7 @@ class Predictor:
         self.labels, self.label_parents = known.membership(level)
         self.label_names = tuple(known.names) if level == BASE_LEVEL else self.labels
         self.prior_shares = prior_shares(known, prior)
+        self.prior = prior if isinstance(prior, str) else dict(prior.items())
         self._bias = prior_bias(known, self.prior_shares)
         self._membership = None
         if level != BASE_LEVEL:
@@ -69,7 +72,7 @@ class Predictor:
         self._cache: dict[tuple[str, int], tuple[Prediction, ...]] = {}
         self._options: dict[str, Any] = {
             "level": level,
-            "prior": prior if isinstance(prior, str) else dict(prior.items()),
+            "prior": self.prior,
             "device": device,
             "threads": threads,
             "full_names": full_names,
@@ -91,10 +94,6 @@ class Predictor:
         """The labels as people read them, such as "Germany (DE)"."""
         pairs = zip(self.label_names, self.labels, strict=True)
         return tuple(name if name == label else f"{name} ({label})" for name, label in pairs)
-
-    def with_options(self, **options: Any) -> Predictor:
-        """The same model under another level, prior or other option."""
-        return _reopen(self.bundle, self._options | options)
 
     def answer_count(self, k: int) -> int:
         """How many answers a name gets when `k` are asked for."""
@@ -176,10 +175,7 @@ class Predictor:
         block = max(_BLOCK, 4 * self._graph.batch_size)
 
         def score_block(start: int) -> None:
-            texts = names[start : start + block]
-            if self.full_names:
-                texts = [surname_of(text, self.full_names) for text in texts]
-            ids, lengths, status[start : start + block] = self._vectorizer.encode(texts)
+            ids, lengths, status[start : start + block] = self._encode(names[start : start + block])
             for rows in _batches(lengths, self._graph.batch_size):
                 visit(rows + start, self._graph.run(ids.take(rows, 0), self._bias, membership))
 
@@ -193,6 +189,16 @@ class Predictor:
             with ThreadPoolExecutor(self.threads) as pool:
                 list(pool.map(score_block, starts))
         return status
+
+    def statuses(self, names: list[str]) -> NDArray[np.uint8]:
+        """What `scan` would return, without running the model."""
+        starts = range(0, len(names) + 1, _BLOCK)
+        return np.concatenate([self._encode(names[start : start + _BLOCK])[2] for start in starts])
+
+    def _encode(self, names: list[str]) -> Encoded:
+        if self.full_names:
+            names = [surname_of(name, self.full_names) for name in names]
+        return self._vectorizer.encode(names)
 
 
 def _batches(lengths: NDArray[np.intp], size: int) -> Iterator[NDArray[np.intp]]:

@@ -14,6 +14,8 @@ import numpy as np
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    Encoded = tuple[NDArray[np.int32], NDArray[np.intp], NDArray[np.uint8]]
+
 STATUSES = ("ok", "truncated", "empty", "no_letters", "unknown_script")
 OK, TRUNCATED, EMPTY, NO_LETTERS, UNKNOWN_SCRIPT = range(len(STATUSES))
 
@@ -62,6 +64,7 @@ class Vectorizer:
         self.rules = rules
         self.max_length = rules["max_surname_length"]
         self.size = 1 + len(rules["alphabet"])
+        self.keeps_case = "A" not in rules["fold"]
         self._fold = _Memo(lambda char: rules["fold"].get(char, char))
         self._spelling = _Memo(self._spell)
         self._folded_spelling = _Memo(lambda char: self.normalise(char).translate(self._spelling))
@@ -141,9 +144,7 @@ class Vectorizer:
         """Spellings as rows of ids: (names, max_surname_length)."""
         return np.array(spellings, f"U{self.max_length}").view(np.int32).reshape(-1, self.max_length)
 
-    def encode(
-        self, names: Sequence[str]
-    ) -> tuple[NDArray[np.int32], NDArray[np.intp], NDArray[np.uint8]]:
+    def encode(self, names: Sequence[str]) -> Encoded:
         """Ids (names, max_surname_length), lengths and statuses: what `spell` gives, in bulk.
 
         Ordinary names take one table look-up a character. The rest are found and left to `spell`.
@@ -207,6 +208,13 @@ class Vectorizer:
     @cached_property
     def _masks(self) -> NDArray[np.int32]:
         return -np.tri(self.max_length + 1, self.max_length, -1, np.int32)
+
+
+def row_keys(ids: NDArray[np.int32]) -> NDArray[np.uint64]:
+    """A 64-bit hash of each row, which stands in for the row when sorting and matching."""
+    multipliers = np.random.default_rng(0).integers(2**64, size=ids.shape[1], dtype=np.uint64)
+    blocks = np.array_split(ids, 1 + len(ids) // 2**14)
+    return np.concatenate([block.astype(np.uint64) @ multipliers for block in blocks])
 
 
 def _ends(text: str, length: int) -> str:

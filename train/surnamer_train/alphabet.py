@@ -41,6 +41,14 @@ def script_of(char: str) -> str:
     return unicodedata.name(char, "UNNAMED").split()[0]
 
 
+def script_numbers(vectorizer: Vectorizer) -> list[int]:
+    """Each id's script, numbered in order of appearance. Padding and separators count as Latin."""
+    rules, numbers = vectorizer.rules, {"LATIN": 0}
+    stood_for = {stand_in: chr(spans[0][0]) for stand_in, spans in rules["scripts"].items()}
+    letters = ("a" if char.isascii() else stood_for.get(char, char) for char in rules["alphabet"])
+    return [0, *(numbers.setdefault(script_of(letter), len(numbers)) for letter in letters)]
+
+
 @cache
 def _letters_by_script() -> dict[str, list[str]]:
     scripts = defaultdict(list)
@@ -62,6 +70,8 @@ def _fold_table(keep_case: bool) -> dict[str, str]:
             folded = "'"
         elif category == "Pd" or char in _DASHES:
             folded = "-"
+        elif "ァ" <= char <= "ヶ":  # forms ask for a name's reading in either kind of kana
+            folded = chr(ord(char) - ord("ァ") + ord("ぁ"))
         elif category == "Lo":
             continue
         elif char in "İı" and not keep_case:  # capitals cannot tell Turkish ı from i
@@ -128,7 +138,6 @@ def extend_vectorizer(
 ) -> Vectorizer:
     """Add the letters of `names` that `vectorizer` cannot spell well. Known ids keep their meaning."""
     rules = vectorizer.rules.copy()
-    keep_case = "A" not in rules["fold"]
     met = _letter_weights(vectorizer, names, weights)
     new = [char for char in met if met[char] >= MIN_LETTER_WEIGHT and char not in rules["alphabet"]]
     rules["alphabet"] += "".join(sorted(new, key=lambda char: -met[char]))
@@ -142,7 +151,7 @@ def extend_vectorizer(
         if script not in ("CJK", "HANGUL")
         for char in letters[script]
         if char not in known and char not in rules["fold"]
-        if (base := _base_letters(char, known, keep_case))
+        if (base := _base_letters(char, known, vectorizer.keeps_case))
     }
     # A script gets a stand-in only if rare letters are there to train it.
     rare = {script_of(char) for char in met if char not in known and char not in rules["fallback"]}

@@ -34,9 +34,9 @@ class Network:
     activation: Literal["relu", "elu", "gelu", "tanh"] = option("relu", "The non-linearity.")
     dropout: float = option(0.0, "Share of features dropped before the last layer.", 0, 0.99)
     embedding: int = option(64, "Numbers for each n-gram or letter; 0 is one-hot letters.", 0, 4096)
-    ngrams: tuple[int, ...] = option((2, 3, 4), "mlp: lengths of the n-grams.", 1, 8)
+    ngrams: tuple[int, ...] = option((1, 2, 3, 4), "mlp: lengths of the n-grams.", 1, 8)
     buckets: int = option(AUTO, "mlp: rows of the n-gram table.", 16, 2**24)
-    ngram_dropout: float = option(0.5, "mlp: share of n-grams dropped.", 0, 0.99)
+    ngram_dropout: float = option(0.4, "mlp: share of n-grams dropped.", 0, 0.99)
     depth: int = option(3, "Convolution layers.", 1, 64)
     channels: int = option(96, "Channels of each convolution.", 1, 4096)
     kernel: int = option(3, "Width of each convolution.", 1, 64)
@@ -61,12 +61,12 @@ class Recipe(Network):
     epochs: int = option(AUTO, "The most passes over the names.", 1)
     patience: int = option(5, "Stop after this many epochs without a better loss.", 1)
     batch_size: int = option(AUTO, "Names in a step.", 2)
-    learning_rate: float = option(1e-2, "Adam's peak rate.", 1e-9, 10)
+    learning_rate: float = option(AUTO, "Adam's peak rate.", 1e-9, 10)
     encoder_rate: float = option(1.0, "The rate below the last layer, as a share of that.", 0, 100)
     schedule: Literal["cycle", "plateau"] = option(
         "cycle", "Raise then lower the rate, or halve it on a plateau."
     )
-    weight_decay: float = option(0.1, "Decoupled weight decay.")
+    weight_decay: float = option(0.3, "Decoupled weight decay.")
     l1: float = option(0.0, "Penalty on the sum of absolute weights.")
     l2: float = option(0.0, "Penalty on the sum of squared weights.")
     draw_power: float = option(0.6, "Draw names by weight to this power; 0 takes each once.", 0, 1)
@@ -118,8 +118,8 @@ class Config:
         refit = float(not has_validation) if self.settings.refit == AUTO else self.settings.refit
         return Config(
             replace(self.settings, refit=refit),
-            tuple(_sized(recipe, names) for recipe in self.members),
-            tuple(_sized(recipe, names) for recipe in self.teachers),
+            tuple(_sized(recipe, names, bool(self.settings.init)) for recipe in self.members),
+            tuple(_sized(recipe, names, False) for recipe in self.teachers),
         )
 
 
@@ -128,25 +128,31 @@ _BOOK = {
     **{"epochs": 100, "learning_rate": 1e-3, "schedule": "plateau"},
     **{"weight_decay": 0.0, "draw_power": 0.0},
 }
-_CONVOLUTIONAL = {"embedding": 32, "dropout": 0.2, "learning_rate": 4e-3}
+_CONVOLUTIONAL = {"embedding": 32, "dropout": 0.2, "learning_rate": 4e-3, "weight_decay": 0.1}
 PRESETS: dict[str, dict[str, Any]] = {
     "mlp": {},
     "cnn": _CONVOLUTIONAL,
     "nin": _CONVOLUTIONAL
-    | {"pointwise": 1, "residual": False, "pooling": ("average",), "head": "maps", "memory": 0},
+    | {"pointwise": 1, "batch_norm": True, "residual": False, "memory": 0}
+    | {"pooling": ("average",), "head": "maps"},
     "book-mlp": _BOOK | {"hidden": (300,), "batch_size": 64},
     "book-cnn": _BOOK
     | {"depth": 4, "channels": 256, "stride": (1, 2, 2, 1), "padding": "valid", "residual": False}
     | {"activation": "elu", "pooling": ("flatten",), "dropout": 0.1, "batch_size": 128},
 }
 # Decay would wear away what a pretrained network knows of names that the new data lacks.
-FINE_TUNING = {"weight_decay": 0.0, "encoder_rate": 0.1}
+FINE_TUNING = {
+    **{"weight_decay": 0.0, "learning_rate": 1e-2, "encoder_rate": 0.1},
+    **{"dropout": 0.1, "ngram_dropout": 0.3, "class_weight": 0.2},
+}
 
 
-def _sized(recipe: Recipe, names: int) -> Recipe:
+def _sized(recipe: Recipe, names: int, pretrained: bool) -> Recipe:
+    batch_size = min(max(2 ** round(math.log2(names / 100)), 32), 4096)
     automatic = {
-        "batch_size": min(max(2 ** round(math.log2(names / 100)), 32), 4096),
-        "epochs": 10 if names > 100_000 else 20 if names > 2000 else 40,
+        "batch_size": batch_size,
+        "learning_rate": round(2e-3 * (batch_size / 64) ** 0.4, 4),
+        "epochs": (12 if names > 2000 else 40) // (2 if pretrained else 1),
         "buckets": min(max(8 * names, 4096), 70_000),
     }
     chosen: dict[str, Any] = {k: v for k, v in automatic.items() if getattr(recipe, k) == AUTO}
@@ -167,6 +173,10 @@ def make_config(options: Mapping[str, Any]) -> Config:
         tables[key] = [_build(Recipe, row) for row in rows]
     members = (_build(Recipe, own), *tables["ensemble"])
     return Config(_build(Settings, own), members, tuple(tables["teachers"]))
+
+
+def make_network(options: Mapping[str, Any]) -> Network:
+    return _build(Network, options)
 
 
 def _refuse_unknown(options: Mapping[str, Any], *kinds: type) -> None:

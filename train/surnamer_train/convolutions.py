@@ -39,7 +39,7 @@ class Convolution(nn.Module):
         zeros = {"valid": 0, "same": span - 1, "full": 2 * (span - 1)}[network.padding]
         self.window = Window(span, stride, zeros // 2, zeros - zeros // 2)
         sliding: dict[str, Any] = {"stride": (stride, 1), "dilation": (dilation, 1)}
-        shape, outputs = (kernel, 1), network.channels
+        shape, outputs = (kernel, 1), network.channels  # 2-D weights, as the ONNX graph has them
         if network.separable and kernel > 1:
             depthwise = nn.Conv2d(inputs, inputs, shape, groups=inputs, bias=False, **sliding)
             self.filters = nn.Sequential(depthwise, nn.Conv2d(inputs, outputs, 1))
@@ -51,7 +51,10 @@ class Convolution(nn.Module):
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         x = _padded(x, self.window)  # (batch, length, channels)
-        y: Tensor = _from_image(self.filters(_as_image(x)))
+        y = x
+        for filters in self.filters:
+            assert isinstance(filters, nn.Conv2d)
+            y = _convolved(y, filters)
         if self.norm is not None:  # statistics over letters only
             normalised = self.norm(y[mask].float()).to(y.dtype)
             y = torch.zeros_like(y).index_put((mask,), normalised)
@@ -69,8 +72,8 @@ class LocalPooling(nn.Module):
         self.kind = kind
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        pool = F.max_pool2d if self.kind == "max" else F.avg_pool2d
-        return _from_image(pool(_as_image(_padded(x, self.window)), (2, 1)))
+        pairs = _padded(x, self.window).unfold(1, 2, 2)  # (batch, length, channels, 2)
+        return pairs.amax(3) if self.kind == "max" else pairs.mean(3)
 
 
 class ConvEncoder(nn.Module):
@@ -173,10 +176,12 @@ def _padded(x: Tensor, window: Window) -> Tensor:
     return F.pad(x, (0, 0, window.before, window.after)) if window.after else x
 
 
-def _as_image(x: Tensor) -> Tensor:
-    """A 1-D convolution is a 2-D one over an image one pixel wide, for which kernels are faster."""
-    return x[:, :, None].permute(0, 3, 1, 2)  # (batch, channels, length, 1)
-
-
-def _from_image(x: Tensor) -> Tensor:
-    return x.permute(0, 2, 3, 1)[:, :, 0]
+def _convolved(x: Tensor, filters: nn.Conv2d) -> Tensor:
+    """A convolution as one product over shifted copies, which is faster on names this short."""
+    kernel, stride, dilation = filters.kernel_size[0], filters.stride[0], filters.dilation[0]
+    reach = x.shape[1] - dilation * (kernel - 1)
+    taps = [x[:, tap * dilation : tap * dilation + reach : stride] for tap in range(kernel)]
+    weight = filters.weight[..., 0]  # (outputs, inputs in a group, kernel)
+    if filters.bias is None:  # depthwise
+        return (torch.stack(taps, dim=3) * weight[:, 0]).sum(3)
+    return F.linear(torch.cat(taps, dim=2), weight.transpose(1, 2).flatten(1), filters.bias)

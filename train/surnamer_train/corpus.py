@@ -12,7 +12,7 @@ from torch import Tensor
 
 from surnamer.errors import SurnamerError
 from surnamer.labelled import Examples
-from surnamer.vectorizer import Vectorizer
+from surnamer.vectorizer import Vectorizer, row_keys
 
 # Latin, Greek, Cyrillic, Armenian and Georgian: the scripts whose letters spell out the vowels.
 _ROMANISABLE = re.compile("[\0-\u058f\u10a0-\u10ff\u1e00-\u20ff]*")
@@ -62,13 +62,6 @@ class Corpus:
         return torch.from_numpy(targets)
 
 
-def row_keys(ids: NDArray[np.int32]) -> NDArray[np.uint64]:
-    """A 64-bit hash of each row, which stands in for the row when sorting and matching."""
-    multipliers = np.random.default_rng(0).integers(2**64, size=ids.shape[1], dtype=np.uint64)
-    blocks = np.array_split(ids, 1 + len(ids) // 2**14)
-    return np.concatenate([block.astype(np.uint64) @ multipliers for block in blocks])
-
-
 def romanised(name: str) -> str:
     return name if name.isascii() or not _ROMANISABLE.fullmatch(name) else anyascii(name)
 
@@ -91,7 +84,7 @@ class Rows:
         self.plain[np.array(accented, np.intp)[usable]] = spellings[len(names) :][usable]
         # Families join the spellings of one surname, also where the vectorizer keeps case.
         self.families = self.plain
-        if "A" not in vectorizer.rules["fold"]:
+        if vectorizer.keeps_case:
             folded = [vectorizer.spell(romanised(name).lower())[0] for name in names]
             self.families = np.unique(folded, return_inverse=True)[1]
 

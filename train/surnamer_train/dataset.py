@@ -10,12 +10,13 @@ from surnamer.errors import SurnamerError, listed
 from surnamer.labelled import TEST, VAL, Examples, read_examples, read_label_table
 from surnamer.labels import BASE_LEVEL, MAX_LABELS, Labels
 from surnamer.table import Source
-from surnamer.vectorizer import Vectorizer
+from surnamer.vectorizer import Vectorizer, row_keys
 from surnamer_train.alphabet import extend_vectorizer, fit_vectorizer
 from surnamer_train.config import Settings
-from surnamer_train.corpus import Corpus, Rows, held_out_people, row_keys
+from surnamer_train.corpus import Corpus, Rows, held_out_people
 
 _SAMPLE = 4000
+_ENOUGH_PEOPLE = 5000  # to calibrate on them alone
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Dataset:
     labels: Labels
     train: Corpus
     validation: Corpus  # picks the best epoch
-    calibration: Corpus  # the validation rows, and held-out bearers of known names
+    calibration: Corpus  # held-out people, whose names may be known; if few, validation rows too
     whole: Corpus  # what the final model has learned from
     has_own_validation: bool
     sample: list[str]
@@ -83,7 +84,7 @@ def load_dataset(settings: Settings, vectorizer: Vectorizer | None = None) -> Da
         _labels(settings, codes, prior.tolist()),
         train,
         rows.corpus(counts * is_validation, class_weights),
-        rows.corpus(counts * is_validation + people, class_weights),
+        rows.corpus(people + counts * is_validation * (people.sum() < _ENOUGH_PEOPLE), class_weights),
         rows.corpus(counts, class_weights) if refits else train,
         has_own_validation,
         [examples.names[row][:200] for row in sample],

@@ -100,8 +100,6 @@ def validate(model: Classifier, corpus: Corpus) -> Epoch:
 def _optimiser(model: Classifier, recipe: Recipe) -> torch.optim.Optimizer:
     last = list(model.last_layer.parameters())
     rest = [weight for weight in model.parameters() if not any(weight is other for other in last)]
-    for weight in model.parameters():  # a table's sparse gradient is added into this dense one
-        weight.grad = torch.zeros_like(weight)
     groups: list[dict[str, Any]] = [
         {"params": last, "share": 1.0},
         {"params": rest, "share": recipe.encoder_rate},

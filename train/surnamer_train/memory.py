@@ -16,6 +16,7 @@ from surnamer_train.corpus import Corpus
 
 SLOTS = 8  # corrections in a bucket
 MODULUS = 2_146_435_069  # a prime that leaves room for a code above any hash
+DISCOUNT = 8.0  # counts below about this many people are trusted less than in proportion
 LEVELS, STEP = 96, 0.125  # a boost is a whole number of steps, up to 12
 
 
@@ -23,7 +24,7 @@ LEVELS, STEP = 96, 0.125  # a boost is a whole number of steps, up to 12
 class Calibration:
     sharpness: float = 1.0  # multiplies the networks' logits
     memory_share: float = 0.5  # of a known name's answer, the part that its counts give
-    discount: float = 2.0  # counts about this small are trusted less than in proportion
+    confidence: float = 1.0  # multiplies the logits of that mix
 
 
 class Memory(nn.Module):
@@ -62,13 +63,14 @@ def memorise(
     pairs, owners = corpus.pairs_of(np.arange(len(corpus)))
     share = calibration.memory_share
     before = predicted.double().numpy() + 1e-30
-    after = (1 - share) * before + share * corpus.shares(pairs, owners, calibration.discount)
+    base = (1 - share) * before  # what a label keeps without a correction
+    after = base + share * corpus.shares(pairs, owners, DISCOUNT)
 
-    # A correction is worth the loss that it saves, on classes weighed alike.
-    weights = corpus.counts * corpus.class_weights[corpus.labels]
-    prior = np.bincount(corpus.labels, weights, classes)
-    saving = after * np.log(after / before) - after + before
-    worth = corpus.weights[owners] * saving / prior[corpus.labels] * (after > before)
+    # A correction is worth the loss that it saves, with classes weighed alike. One for a label
+    # that the network is sure of already saves nothing.
+    prior = np.bincount(corpus.labels, corpus.counts) * corpus.class_weights
+    saving = (after * np.log(after / base) - after + base) * (1 - before) ** 2
+    worth = corpus.weights[owners] * saving / prior[corpus.labels]
 
     hashes = torch.cat([memory.hashes(ids) for ids in corpus.ids.split(2**16)])[:, 0].numpy()[owners]
     order = np.argsort(-worth)[: np.count_nonzero(worth > 0)]
@@ -81,7 +83,7 @@ def memorise(
     def left(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.maximum(1 - np.bincount(owners[kept], probabilities[kept]), 1e-9)[owners[kept]]
 
-    boosts = np.log(after[kept] / before[kept] * left(before) / left(after))
+    boosts = calibration.confidence * np.log(after[kept] / before[kept] * left(before) / left(after))
     levels = np.clip((boosts / STEP - corpus.labels[kept] / classes).round(), 0, LEVELS - 1)
     memory.slots.numpy()[bucket, slot] = hashes[kept] + levels * classes + corpus.labels[kept]
     return memory

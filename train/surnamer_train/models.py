@@ -1,38 +1,65 @@
 """Whole models: ids (batch, length) in, logits (batch, classes) out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from surnamer.errors import SurnamerError
 from surnamer.vectorizer import Vectorizer
-from surnamer_train.config import Network
+from surnamer_train.config import Network, make_network
 from surnamer_train.convolutions import ACTIVATIONS, ConvEncoder
 from surnamer_train.memory import Memory
 from surnamer_train.ngrams import LetterSetEncoder, NgramEncoder
 
 
+class SourceEncoder(nn.Module):
+    """A pretrained model as an encoder: its features, and the roots of its probabilities.
+
+    The probabilities bring along what its memory knows, and need few rows to map to new labels.
+    """
+
+    GAIN = 4.0  # so that they are learned from faster than the features
+
+    def __init__(self, model: "Model") -> None:
+        super().__init__()
+        self.model = model
+        self.width = model.classes + sum(member.width for member in model.classifiers)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        features = [member.features(ids) for member in self.model.classifiers]
+        roots = (self.model.logits(ids, features).log_softmax(1) / 2).exp()
+        return torch.cat([self.GAIN * roots, *features], dim=1)  # (batch, width)
+
+
 class Classifier(nn.Module):
     """An encoder, any hidden layers, and a linear layer to the classes."""
 
-    def __init__(self, network: Network, vectorizer: Vectorizer, classes: int) -> None:
+    def __init__(
+        self, network: Network, vectorizer: Vectorizer, classes: int, source: "Model | None" = None
+    ) -> None:
         super().__init__()
-        self.encoder: NgramEncoder | LetterSetEncoder | ConvEncoder
-        if network.model == "mlp":
+        self.network = network
+        self.encoder: NgramEncoder | LetterSetEncoder | ConvEncoder | SourceEncoder
+        if source is not None:
+            self.encoder = SourceEncoder(source)
+        elif network.model == "mlp":
             if not network.embedding:
                 raise SurnamerError("mlp needs an embedding of 1 or more. For one-hot, use book-mlp.")
-            self.encoder = NgramEncoder(network, vectorizer.max_length)
+            self.encoder = NgramEncoder(network, vectorizer)
         elif network.model == "book-mlp":
             self.encoder = LetterSetEncoder(vectorizer.size)
         else:
             self.encoder = ConvEncoder(network, vectorizer.size, vectorizer.max_length, classes)
-        widths = (self.encoder.width, *network.hidden)
+        widths = (self.encoder.width, *(network.hidden if source is None else ()))
         self.hidden = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise(widths))
         self.activation = ACTIVATIONS[network.activation]()
         self.dropout = nn.Dropout(network.dropout)
         has_maps = isinstance(self.encoder, ConvEncoder) and self.encoder.maps is not None
+        self.width = classes if has_maps else widths[-1]
         self.output = None if has_maps else nn.Linear(widths[-1], classes)
 
     @property
@@ -42,11 +69,17 @@ class Classifier(nn.Module):
         assert isinstance(layer, nn.Linear)
         return layer
 
-    def forward(self, ids: Tensor) -> Tensor:
-        x: Tensor = self.encoder(ids)  # (batch, features)
+    def features(self, ids: Tensor) -> Tensor:
+        x: Tensor = self.encoder(ids)
         for layer in self.hidden:
             x = self.activation(layer(x))
-        return x if self.output is None else self.output(self.dropout(x))
+        return x  # (batch, width)
+
+    def head(self, features: Tensor) -> Tensor:
+        return features if self.output is None else self.output(self.dropout(features))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.head(self.features(ids))
 
     @torch.no_grad()
     def scale_logits(self, factor: float) -> None:
@@ -62,10 +95,40 @@ class Model(nn.Module):
         self.classifiers = list(members)
         self.members = nn.ModuleList(self.classifiers)
         self.memory = memory
+        self.classes = self.classifiers[0].last_layer.out_features
+
+    def logits(self, ids: Tensor, features: list[Tensor]) -> Tensor:
+        votes = [member.head(x) for member, x in zip(self.classifiers, features, strict=True)]
+        logits = torch.stack(votes).sum(0)
+        return logits if self.memory is None else self.memory(ids, logits)
 
     def forward(self, ids: Tensor) -> Tensor:
-        logits = torch.stack([member(ids) for member in self.members]).sum(0)
-        return logits if self.memory is None else self.memory(ids, logits)
+        return self.logits(ids, [member.features(ids) for member in self.classifiers])
+
+    def shape(self) -> dict[str, Any]:
+        """What `build_model` needs, as plain data."""
+        members = [
+            {spec.name: getattr(member.network, spec.name) for spec in fields(Network)}
+            for member in self.classifiers
+        ]
+        first = self.classifiers[0].encoder
+        return {
+            "classes": self.classes,
+            "members": members,
+            "memory_buckets": 0 if self.memory is None else len(self.memory.slots),
+            "source": first.model.shape() if isinstance(first, SourceEncoder) else None,
+        }
+
+
+def build_model(shape: Mapping[str, Any], vectorizer: Vectorizer, **changes: float) -> Model:
+    """An untrained model of that shape, with any `changes` to its networks' options."""
+    classes, buckets = shape["classes"], shape["memory_buckets"]
+    source = build_model(shape["source"], vectorizer, **changes) if shape["source"] else None
+    members = [
+        Classifier(make_network(options | changes), vectorizer, classes, None if number else source)
+        for number, options in enumerate(shape["members"])
+    ]
+    return Model(members, Memory(buckets, vectorizer.max_length, classes) if buckets else None)
 
 
 @torch.no_grad()

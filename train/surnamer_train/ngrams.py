@@ -1,11 +1,14 @@
 """Encoders that ignore position: hashed n-grams, and the book's collapsed one-hot."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from surnamer.vectorizer import Vectorizer
+from surnamer_train.alphabet import script_numbers
 from surnamer_train.config import Network
 
 
@@ -21,12 +24,16 @@ class NgramEncoder(nn.Module):
 
     A hash is a weighted sum of ids, so one matrix product hashes every n-gram. An n-gram that
     runs past the end marks the ending; one that is all padding hashes to row 0, which stays zero.
+    A row for the first letter's script is added, or a new Han or Hangul name, whose n-grams are
+    all new too, would get the answer of whatever shares their rows.
     """
 
     hashes: Tensor  # (n-grams, length), in order of first letter
+    scripts: Tensor  # (alphabet,)
 
-    def __init__(self, network: Network, length: int) -> None:
+    def __init__(self, network: Network, vectorizer: Vectorizer) -> None:
         super().__init__()
+        length = vectorizer.max_length
         self.rows = prime_below(network.buckets)
         self.width = network.embedding
         self.dropout = network.ngram_dropout
@@ -44,6 +51,8 @@ class NgramEncoder(nn.Module):
         self.register_buffer("hashes", torch.stack(windows).double())
         self.table = nn.Parameter(torch.randn(self.rows, self.width) * 0.01)
         self.table.data[0] = 0
+        self.register_buffer("scripts", torch.tensor(script_numbers(vectorizer), dtype=torch.int32))
+        self.script_rows = nn.Parameter(torch.zeros(int(self.scripts.max()) + 1, self.width))
 
     def counts(self, lengths: Tensor) -> Tensor:
         return self.per_name + self.per_letter * lengths
@@ -53,15 +62,39 @@ class NgramEncoder(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         lengths = (ids > 0).sum(1)
-        hashes = self.hashes[: int(self.counts(lengths.max()))]
-        rows = (ids.double() @ hashes.T).long() % self.rows  # (batch, n-grams)
-        keep, scales = rows > 0, self.scales(lengths)
+        counts, scales = self.counts(lengths), self.scales(lengths)
+        hashes = ids.double() @ self.hashes[: int(counts.max())].T  # (batch, n-grams)
+        owners = torch.repeat_interleave(counts)  # (n-grams in the batch,) the name of each
+        places = torch.arange(len(owners), device=ids.device) - (counts.cumsum(0) - counts)[owners]
+        rows = hashes.take(owners * hashes.shape[1] + places).long() % self.rows
+        keep = rows > 0
         if self.training:
             keep &= torch.rand(keep.shape, device=ids.device) >= self.dropout
             scales = scales / (1 - self.dropout)
-        kept = keep.sum(1)
-        sums = F.embedding_bag(rows[keep], self.table, kept.cumsum(0) - kept, mode="sum", sparse=True)
-        return sums * scales[:, None]  # (batch, width)
+        kept = keep.nonzero()[:, 0]
+        sums: Tensor = _RowSums.apply(self.table, rows[kept], owners[kept], len(ids))  # type: ignore[no-untyped-call]
+        return sums * scales[:, None] + F.embedding(self.scripts[ids[:, 0]], self.script_rows)  # (batch, width)
+
+
+class _RowSums(torch.autograd.Function):
+    """EmbeddingBag, with the gradient added straight to the table's: steps take half the time."""
+
+    @staticmethod
+    def forward(context: Any, table: Tensor, rows: Tensor, owners: Tensor, names: int) -> Tensor:
+        context.used = table, rows, owners
+        starts = torch.searchsorted(owners, torch.arange(names, device=owners.device))
+        return F.embedding_bag(rows, table.detach(), starts, mode="sum")
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, ...]:
+        table, rows, owners = context.used
+        if table.grad is None:
+            table.grad = torch.zeros_like(table)
+        if table.is_cuda:  # there, index_add_ sums in an order that varies from run to run
+            table.grad.index_put_((rows,), gradient[owners], accumulate=True)
+        else:
+            table.grad.index_add_(0, rows, gradient.index_select(0, owners))
+        return None, None, None, None
 
 
 class LetterSetEncoder(nn.Module):

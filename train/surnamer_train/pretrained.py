@@ -1,6 +1,8 @@
-"""Starts networks from the weights of a run or a bundle."""
+"""Starts a network from the weights of a run or a bundle."""
 
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,75 +14,73 @@ from surnamer.bundle import METADATA, MODEL, SHIPPED, load_bundle
 from surnamer.errors import SurnamerError, listed
 from surnamer.graph import open_graph
 from surnamer.vectorizer import Vectorizer
-from surnamer_train.config import FINE_TUNING, Config, Network, make_config
-from surnamer_train.models import Classifier
+from surnamer_train.config import FINE_TUNING, Recipe, make_config, make_network
+from surnamer_train.models import Classifier, build_model
 from surnamer_train.runs import CHECKPOINTS, SUMMARY, load_run
 
 # An int8 weight is stored as `(weight / scale).round() + ZERO_POINT`, beside its scale.
 SCALE_SUFFIX, ZERO_POINT = ".scale", 128
-_CHANGEABLE = ("dropout", "ngram_dropout")  # the network options that no weight depends on
+_SHARED_LABEL_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
 class Pretrained:
     name: str
-    config: Config
+    shape: dict[str, Any]
     vectorizer: Vectorizer
     codes: list[str]
     weights: dict[str, Tensor]
 
-    def completed(self, options: dict[str, Any]) -> dict[str, Any]:
-        """`options`, with the shape of this model and the defaults for fine-tuning."""
-        shapes = [
-            {spec.name: getattr(member, spec.name) for spec in fields(Network)}
-            for member in self.config.members
-        ]
-        own = {key: asdict(self.config.settings)[key] for key in ("max_surname_length", "keep_case")}
-        tables = options.get("ensemble") or [{}] * (len(shapes) - 1)
-        if len(tables) != len(shapes) - 1:
-            raise SurnamerError(f"{self.name} fixes the ensemble. Leave out the [[ensemble]] tables.")
-        merged = []
-        for fixed, given in zip([shapes[0] | own, *shapes[1:]], [options, *tables], strict=True):
-            free = {key: fixed.pop(key) for key in _CHANGEABLE}
-            chosen = make_config(fixed | given).as_dict()
-            if changed := [key for key in fixed if chosen[key] != fixed[key]]:
-                raise SurnamerError(
-                    f"--init {self.name} fixes the network's shape. Leave out: {listed(changed)}."
-                )
-            merged.append(fixed | free | FINE_TUNING | given)
-        return merged[0] | {"ensemble": merged[1:]}
+    def completed(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """`options`, with what this model fixes and the defaults for fine-tuning."""
+        with self._reading():
+            fixed = asdict(make_network(self.shape["members"][0]))
+        fixed |= {"max_surname_length": self.vectorizer.max_length, "keep_case": self.vectorizer.keeps_case}
+        merged = {**fixed, **FINE_TUNING, **options}
+        chosen = make_config(merged).as_dict()
+        if changed := [key for key in fixed if chosen[key] != fixed[key] and key not in FINE_TUNING]:
+            raise SurnamerError(
+                f"--init {self.name} fixes the network's shape. Leave out: {listed(changed)}."
+            )
+        return merged
 
     @torch.no_grad()
-    def copy_into(self, model: Classifier, member: int, codes: list[str]) -> None:
-        """Everything below the last layer, and that layer's rows for labels that both models have."""
-        last = {parameter.data_ptr() for parameter in model.last_layer.parameters()}
-        old = {code: row for row, code in enumerate(self.codes)}
-        shared = [row for row, code in enumerate(codes) if code in old]
-        for name, weight in model.state_dict().items():
-            if name.endswith("num_batches_tracked"):
-                continue
-            source = self.weights.get(f"members.{member}.{name}")
-            if source is None or source.ndim != weight.ndim:
-                raise SurnamerError(f"{self.name} lacks the weight {name}. Export it again.")
-            if weight.data_ptr() in last:
-                source = source[[old[codes[row]] for row in shared]]
-                weight.zero_()[(shared, *map(slice, source.shape[1:]))] = source
-            else:  # a grown alphabet adds rows or columns at the end
-                weight[tuple(map(slice, source.shape))] = source
+    def classifier(self, recipe: Recipe, vectorizer: Vectorizer, codes: list[str]) -> Classifier:
+        """A new last layer on this model. A label that both have starts from the old answer."""
+        with self._reading():
+            source = build_model(self.shape, vectorizer, ngram_dropout=recipe.ngram_dropout, dropout=0.0)
+            for name, weight in source.state_dict().items():
+                if not name.endswith("num_batches_tracked"):  # a grown alphabet adds rows or columns
+                    weight[tuple(map(slice, self.weights[name].shape))] = self.weights[name]
+        model = Classifier(recipe, vectorizer, len(codes), source)
+        model.scale_logits(0)
+        for row, code in enumerate(codes):
+            if code in self.codes:
+                model.last_layer.weight[row, self.codes.index(code)] = _SHARED_LABEL_WEIGHT
+        return model
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (KeyError, IndexError, TypeError, ValueError, RuntimeError):
+            raise SurnamerError(
+                f"The weights of {self.name} do not fit its stated shape. Export it again."
+            ) from None
 
 
 def load_pretrained(init: str) -> Pretrained:
     folder = Path(init)
     if init not in SHIPPED and any((folder / name).exists() for name in (SUMMARY, CHECKPOINTS)):
         run = load_run(folder)
-        return Pretrained(init, run.config, run.vectorizer, run.labels.codes, run.model.state_dict())
+        return Pretrained(init, run.model.shape(), run.vectorizer, run.labels.codes, run.model.state_dict())
 
     import onnx
 
     bundle = load_bundle(init)
     open_graph(bundle, "cpu")  # refuses a graph that names outside files
     with bundle.reading(METADATA):
-        config = make_config(dict(bundle.metadata["training"]["config"]))
+        shape = dict(bundle.metadata["training"]["shape"])
     with bundle.reading(MODEL):
         tensors = onnx.load_from_string(bundle.files[MODEL]).graph.initializer
         if any(map(onnx.external_data_helper.uses_external_data, tensors)):
@@ -91,4 +91,4 @@ def load_pretrained(init: str) -> Pretrained:
             if name + SCALE_SUFFIX in stored:
                 array = (array.astype(np.float32) - ZERO_POINT) * stored[name + SCALE_SUFFIX]
             weights[name] = torch.tensor(array)
-    return Pretrained(init, config, bundle.vectorizer, bundle.labels.codes, weights)
+    return Pretrained(init, shape, bundle.vectorizer, bundle.labels.codes, weights)

@@ -18,8 +18,7 @@ from surnamer.errors import SurnamerError
 from surnamer.labels import Labels
 from surnamer.vectorizer import Vectorizer
 from surnamer_train.config import Config, make_config, read_options
-from surnamer_train.memory import Memory
-from surnamer_train.models import Classifier, Model
+from surnamer_train.models import Model, build_model
 
 FORMAT_VERSION = 1
 WEIGHTS, CONFIG, HISTORY, SUMMARY = "model.pth", "config.toml", "history.json", "run.json"
@@ -67,6 +66,7 @@ def save_run(run: Run, folder: Path) -> None:
         "format_version": FORMAT_VERSION,
         "checksums": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
         "facts": run.facts,
+        "shape": run.model.shape(),
         "labels": run.labels._asdict(),
         "sample": run.sample,
     }
@@ -93,12 +93,8 @@ def load_run(folder: Path) -> Run:
         config = make_config(read_options(folder / CONFIG))
         vectorizer = Vectorizer.from_json((folder / VECTORIZER).read_bytes())
         labels = Labels.from_dict(summary["labels"])
-        state, classes = load_tensors(folder / WEIGHTS), len(labels.codes)
-        memory = None
-        if "memory.slots" in state:
-            memory = Memory(len(state["memory.slots"]), vectorizer.max_length, classes)
-        model = Model((Classifier(one, vectorizer, classes) for one in config.members), memory)
-        model.load_state_dict(state)
+        model = build_model(summary["shape"], vectorizer)
+        model.load_state_dict(load_tensors(folder / WEIGHTS))
         history = json.loads((folder / HISTORY).read_bytes())
         facts, sample = summary["facts"], summary["sample"]
     except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:

@@ -121,15 +121,19 @@ class _Trainer:
         for role, recipes in (("member", config.members), ("teacher", config.teachers)):
             for number, recipe in enumerate(recipes):
                 torch.manual_seed(config.settings.seed + 1_000_003 * len(self._fresh))
-                network = Classifier(recipe, data.vectorizer, len(data.labels.codes))
-                if pretrained and role == "member":
-                    pretrained.copy_into(network, number, data.labels.codes)
+                build = pretrained.classifier if pretrained and not self._fresh else None
+                network = (
+                    build(recipe, data.vectorizer, data.labels.codes)
+                    if build
+                    else Classifier(recipe, data.vectorizer, len(data.labels.codes))
+                )
                 self._fresh[f"{role}-{number + 1}"] = network.to(device)
 
     def run(self) -> Run:
         settings, data = self._config.settings, self._data
         model = self._fit_all(final=False)
-        calibration = calibrate(model, data.train if settings.memory else None, data.calibration)
+        remembered = data.train if settings.memory else None
+        calibration = calibrate(model, remembered, data.calibration, torch.tensor(data.labels.prior))
         if settings.refit:
             model = self._fit_all(final=True)
         for member in model.classifiers:
@@ -138,6 +142,8 @@ class _Trainer:
             torch.manual_seed(settings.seed)
             predicted = _pair_probabilities(model, data.whole)
             model.memory = memorise(data.whole, predicted, calibration, settings.memory)
+        for member in model.classifiers:
+            member.scale_logits(calibration.confidence)
         facts = data.facts | {
             "weights": sum(weight.numel() for weight in model.parameters()),
             "calibration": asdict(calibration),

@@ -60,3 +60,9 @@ def source_from(path: str, options: dict[str, Any]) -> "Source":
     if no_header and options["column"] is not None:
         raise SurnamerError("A plain list has no columns. Leave out --column or --no-header.")
     return Source(path, options["column"], options["encoding"], no_header, options["full_names"])
+
+
+def refuse_same_file(output: os.PathLike[str] | None, *inputs: str | None) -> None:
+    for path in filter(None, inputs):
+        if output and os.path.realpath(output) == os.path.realpath(path):
+            raise SurnamerError(f"{path} is an input, and would be lost. Write to another file.")

@@ -1,0 +1,49 @@
+"""sn-eval"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from surnamer.commands.options import predictor_from, refuse_same_file, shared_options, source_from
+from surnamer.commands.reporting import Command, echo_json, echo_table, printable
+from surnamer.errors import needs_extra
+from surnamer.labelled import read_examples
+
+
+@click.command("sn-eval", cls=Command)
+@click.option("--data", required=True, metavar="FILE", help="CSV with surname and nationality.")
+@click.option("--label-column", help="Heading of the label column.")
+@click.option("--split", help="Score only the rows of this split: train, val or test.")
+@click.option("--train", metavar="FILE", help="The training file, to score unseen surnames apart.")
+@click.option("-k", type=int, default=5, show_default=True, help="The k of top-k.")
+@click.option("--report", type=click.Path(path_type=Path), help="Also write this HTML page.")
+@shared_options
+def main(data: str, split: str | None, train: str | None, k: int, report: Path | None, **options: Any) -> None:
+    """Score a model on labelled surnames."""
+    with needs_extra("eval", "sn-eval"):
+        from surnamer.evaluation import evaluate
+        from surnamer.score_tables import class_table, metric_table, remarks
+
+        if report:
+            from surnamer.report import write_report
+    refuse_same_file(report, data, train)
+    predictor = predictor_from(options | {"full_names": None})  # the reader takes out the surnames
+    examples = read_examples(source_from(data, options), options["label_column"])
+    training = read_examples(source_from(train, options), options["label_column"]) if train else None
+    if split:
+        examples = examples.in_split(split)
+    elif examples.splits is not None and examples.splits.min() != examples.splits.max():
+        click.echo("Scoring the test split. Choose another with --split.", err=True)
+        examples = examples.in_split("test")
+    evaluation = evaluate(predictor, examples, k, training)
+    if report:
+        write_report(evaluation, predictor.bundle, data, report)
+    if options["as_json"]:
+        return echo_json(evaluation.scores)
+    for table in (class_table(evaluation.scores), metric_table(evaluation.scores)):
+        echo_table(*table, text_columns=1)
+        click.echo()
+    for remark in remarks(evaluation.scores):
+        click.echo(printable(remark))
+    return None

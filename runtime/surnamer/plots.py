@@ -1,0 +1,127 @@
+"""Figures for the evaluation report and for the make-up of a list."""
+
+import io
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import NDArray
+
+from surnamer.atomic import write_atomically
+from surnamer.errors import SurnamerError
+from surnamer.results import Composition
+
+_STYLE: Any = {
+    "text.parse_math": False,  # a label such as $x$ is text
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "figure.constrained_layout.use": True,
+}
+_FORMATS = ("png", "svg", "pdf")
+_MOST_BARS, _MOST_LINES, _MOST_TICKS = 20, 8, 25
+
+
+@contextmanager
+def _drawing(into: io.BytesIO, size: tuple[float, float], kind: str = "png") -> Iterator[Figure]:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=size, dpi=130)
+        yield figure
+        figure.savefig(into, format=kind)
+
+
+def _short(labels: Sequence[str]) -> list[str]:
+    return [label if len(label) <= 32 else label[:31] + "…" for label in labels]
+
+
+def confusion_png(shares: NDArray[np.float64], labels: Sequence[str]) -> bytes:
+    side, image = min(4 + 0.13 * len(labels), 16), io.BytesIO()
+    with _drawing(image, (side + 1, side)) as figure:
+        axes = figure.subplots()
+        cells = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        figure.colorbar(cells, shrink=0.6, format=PercentFormatter(1))
+        if len(labels) <= 200:
+            size = min(9, 600 / len(labels))
+            axes.set_xticks(range(len(labels)), _short(labels), rotation=90, fontsize=size)
+            axes.set_yticks(range(len(labels)), _short(labels), fontsize=size)
+        axes.set(xlabel="answer", ylabel="true label")
+    return image.getvalue()
+
+
+def reliability_png(bins: Sequence[Mapping[str, float]]) -> bytes:
+    image = io.BytesIO()
+    confidence, accuracy, rows = ([one[key] for one in bins] for key in ("confidence", "accuracy", "rows"))
+    with _drawing(image, (5, 5)) as figure:
+        curve, counts = figure.subplots(2, sharex=True, height_ratios=(4, 1))
+        curve.plot((0, 1), (0, 1), "--", color="grey")
+        curve.plot(confidence, accuracy, "o-")
+        curve.set(ylabel="share that is right")
+        counts.bar(confidence, rows, width=0.04)
+        counts.set(xlabel="probability of the top answer", ylabel="rows")
+    return image.getvalue()
+
+
+def curves_png(history: Mapping[str, Sequence[Mapping[str, float]]]) -> bytes:
+    image = io.BytesIO()
+    with _drawing(image, (9, 3.6)) as figure:
+        loss, accuracy = figure.subplots(1, 2)
+        for stage, epochs in dict(history).items():
+            for axes, key in ((loss, "train_loss"), (loss, "val_loss"), (accuracy, "val_accuracy")):
+                if key in epochs[0]:
+                    values = [float(epoch[key]) for epoch in epochs]
+                    label = f"{stage}, {key.split('_')[0]}"
+                    axes.plot(range(1, len(values) + 1), values, ".-", label=label)
+        for axes, title in ((loss, "loss"), (accuracy, "class-weighted accuracy")):
+            axes.set(xlabel="epoch", ylabel=title)
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+            axes.legend(frameon=False)
+    return image.getvalue()
+
+
+def plot_format(path: Path) -> str:
+    kind = path.suffix.lower().lstrip(".")
+    if kind not in _FORMATS:
+        raise SurnamerError(f"Cannot draw {path}. End its name in one of: {', '.join(_FORMATS)}.")
+    return kind
+
+
+def plot_composition(groups: Mapping[str, Composition], names: Mapping[str, str], path: Path) -> None:
+    """Bars for one list, or a line for each large label across several, with the intervals."""
+    groups = {value: shares for value, shares in groups.items() if shares}
+    if not groups:
+        raise SurnamerError("No name could be scored, so there is nothing to draw. Check --column.")
+    image = io.BytesIO()
+    with _drawing(image, (9, 5.5), plot_format(path)) as figure:
+        axes = figure.subplots()
+        if len(groups) == 1:
+            shares = next(iter(groups.values()))[:_MOST_BARS][::-1]
+            labels, middle, low, high = map(np.array, zip(*shares, strict=True))
+            axes.barh(range(len(shares)), middle, xerr=(middle - low, high - middle), capsize=2)
+            axes.set_yticks(range(len(shares)), _short([names[label] for label in labels]))
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+        else:
+            totals: Counter[str] = Counter()
+            for composition in groups.values():
+                totals.update({share.nationality: share.share for share in composition})
+            lines, largest = [], [label for label, _ in totals.most_common(_MOST_LINES)]
+            for label in largest:
+                points = [s[1:] for shares in groups.values() for s in shares if s[0] == label]
+                middle, low, high = np.array(points).T
+                lines += axes.plot(middle, "o-")
+                axes.fill_between(range(len(groups)), low, high, alpha=0.12, color=lines[-1].get_color())
+            step = 1 + len(groups) // _MOST_TICKS
+            axes.set_xticks(range(0, len(groups), step), _short(list(groups)[::step]), rotation=45)
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            axes.set_ylim(bottom=0)
+            titles = _short([names[label] for label in largest])
+            figure.legend(lines, titles, loc="outside right center", frameon=False)
+        scored = sum(shares.scored for shares in groups.values())
+        axes.set_title(f"Estimated make-up of {scored:,} names, with 90% intervals")
+    write_atomically(path, image.getvalue())
