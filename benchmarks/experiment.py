@@ -10,12 +10,12 @@ from pathlib import Path
 
 import click
 import numpy as np
-from world import HELD_OUT_SOURCES, data_option, markdown, people, read_sources, scores
 
 from surnamer_export.exporting import export
 from surnamer_train.config import read_options
 from surnamer_train.corpus import romanised
 from surnamer_train.training import train
+from world import HELD_OUT_SOURCES, data_option, markdown, people, read_sources, scores
 
 PEOPLE_SOURCES = ("nana", "openpowerlifting_domestic", "everypolitician", "openfootball")
 

@@ -25,7 +25,9 @@ _NOT_FROM_INE = "IT FR DE CH US PT BE NL GB SE AD CA AU IL".split()
 
 
 def read(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, keep_default_na=False, dtype={"surname": object, "nationality": object})
+    return pd.read_csv(
+        path, keep_default_na=False, dtype={"surname": object, "nationality": object}
+    )
 
 
 def read_sources(data: Path) -> pd.DataFrame:
@@ -49,9 +51,13 @@ def read_sources(data: Path) -> pd.DataFrame:
 
 def people(rows: pd.DataFrame) -> pd.DataFrame:
     """A row a person, 100 to 400 a country, as in the test files."""
-    each = rows.loc[rows.index.repeat(rows["count"].round().astype(int)), ["surname", "nationality"]]
+    each = rows.loc[
+        rows.index.repeat(rows["count"].round().astype(int)), ["surname", "nationality"]
+    ]
     each = each[each.groupby("nationality")["surname"].transform("size").to_numpy() >= 100]
-    return each.sample(frac=1, random_state=0).groupby("nationality").head(400).reset_index(drop=True)
+    return (
+        each.sample(frac=1, random_state=0).groupby("nationality").head(400).reset_index(drop=True)
+    )
 
 
 def scores(model: Path | str, table: pd.DataFrame) -> dict[str, float]:
@@ -95,4 +101,6 @@ def publish(page: Path, name: str, text: str) -> None:
     """Print `text`, and put it between the page's `<!-- name -->` and `<!-- end -->`."""
     click.echo(text)
     before, rest = page.read_text("utf-8").split(f"<!-- {name} -->\n")
-    page.write_text(f"{before}<!-- {name} -->\n{text}\n{rest[rest.index('<!-- end -->') :]}", "utf-8")
+    page.write_text(
+        f"{before}<!-- {name} -->\n{text}\n{rest[rest.index('<!-- end -->') :]}", "utf-8"
+    )

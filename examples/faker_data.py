@@ -1,17 +1,29 @@
 """Write a small labelled CSV from the surname lists in the Faker package (MIT licence).
 
-    pip install ".[train]" faker
-    python examples/faker_data.py surnames.csv
-    sn-train --data surnames.csv
-    sn-export --opset 17
-    sn-predict --model runs/latest/bundle Lindqvist Korhonen
+pip install ".[train]" faker
+python examples/faker_data.py surnames.csv
+sn-train --data surnames.csv
+sn-export --opset 17
+sn-predict --model runs/latest/bundle Lindqvist Korhonen
 """
 
 import csv
 import sys
 from importlib import import_module
 
-LOCALES = ("cs_CZ", "de_DE", "en_GB", "es_ES", "fi_FI", "fr_FR", "hu_HU", "it_IT", "nl_NL", "sv_SE", "tr_TR")
+LOCALES = (
+    "cs_CZ",
+    "de_DE",
+    "en_GB",
+    "es_ES",
+    "fi_FI",
+    "fr_FR",
+    "hu_HU",
+    "it_IT",
+    "nl_NL",
+    "sv_SE",
+    "tr_TR",
+)
 MOST = 400  # names a country
 
 

@@ -56,7 +56,9 @@ class Builder:
         """A weight as float32. A smaller kind is widened once, when the model loads."""
         stored, scale = self._shrunk(tensor, by_row=True)
         if scale is not None:
-            centred = self("Sub", self.cast(stored, np.float32), self.constant(ZERO_POINT, np.float32))
+            centred = self(
+                "Sub", self.cast(stored, np.float32), self.constant(ZERO_POINT, np.float32)
+            )
             return self("Mul", centred, scale)
         return self._widened(stored, stored)
 

@@ -12,7 +12,9 @@ from surnamer_train.config import DEFAULT_RUN
 
 @click.command("sn-export", cls=Command)
 @click.argument("run", type=click.Path(path_type=Path), default=DEFAULT_RUN)
-@click.option("--out", type=click.Path(path_type=Path), help="Bundle folder.  [default: RUN/bundle]")
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="Bundle folder.  [default: RUN/bundle]"
+)
 @click.option("--opset", type=int, default=17, show_default=True, help="ONNX opset, 17 or later.")
 @click.option(
     "--weights",

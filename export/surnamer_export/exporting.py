@@ -39,16 +39,20 @@ class Agreement:
 
 class _Exported:
     def __init__(self, run: Run, opset: int, kind: WeightKind) -> None:
-        self.data = onnx_model(run.model, run.vectorizer.max_length, opset, kind).SerializeToString()
+        self.data = onnx_model(
+            run.model, run.vectorizer.max_length, opset, kind
+        ).SerializeToString()
         written = onnx.load_from_string(self.data)
         if [(entry.domain, entry.version) for entry in written.opset_import] != [("", opset)]:
-            raise SurnamerError(f"The exported file is not at opset {opset}. No bundle was written.")
+            raise SurnamerError(
+                f"The exported file is not at opset {opset}. No bundle was written."
+            )
         try:
             onnx.checker.check_model(written, full_check=True)
             self._session = open_session(self.data, "cpu")
         except Exception as error:  # onnxruntime's errors share no narrower base class
             raise SurnamerError(
-                f"onnxruntime cannot run this model at opset {opset} ({str(error)[-200:].strip()}). "
+                f"onnxruntime cannot run opset {opset} ({str(error)[-200:].strip()}). "
                 "Use a lower --opset, or upgrade onnxruntime."
             ) from None
         zeros = np.zeros(len(run.labels.codes), np.float32)
@@ -74,7 +78,7 @@ def export(
         raise SurnamerError(f"Opset {opset} is not supported. Use {FIRST_OPSET} to {newest}.")
     if weights not in WEIGHT_KINDS:
         raise SurnamerError(f"Unknown weights {weights!r}. Use one of: {', '.join(WEIGHT_KINDS)}.")
-    check_vacant(out, METADATA, "bundle", overwrite)
+    check_vacant(out, overwrite)
     run = load_run(run_folder)
 
     exported = _Exported(run, opset, "float32")
@@ -90,8 +94,9 @@ def export(
         agreement = _compare(run, exported)
         if agreement.changed_top_answers > MOST_CHANGED or np.isnan(agreement.largest_difference):
             raise SurnamerError(
-                f"With {weights} weights {agreement.changed_top_answers:.1%} of top answers change, "
-                f"over the {MOST_CHANGED:.0%} allowed, so no bundle was written. Use larger --weights."
+                f"With {weights} weights {agreement.changed_top_answers:.1%} of top answers "
+                f"change, over the {MOST_CHANGED:.0%} allowed, so no bundle was written. "
+                "Use larger --weights."
             )
 
     files = {MODEL: exported.data, VECTORIZER: run.vectorizer.to_json()}
@@ -103,7 +108,12 @@ def export(
         "export": {"opset": opset, "weights": weights, **asdict(agreement)},
         "labels": run.labels._asdict(),
         "references": references(run, exported),
-        "training": {"config": config, "shape": run.model.shape(), **run.facts, "history": run.history},
+        "training": {
+            "config": config,
+            "shape": run.model.shape(),
+            **run.facts,
+            "history": run.history,
+        },
     }
     metadata["checksums"] = checksums(files, metadata)
     files[METADATA] = json.dumps(metadata, ensure_ascii=False).encode()
@@ -117,7 +127,10 @@ def export(
 def _compare(run: Run, exported: _Exported) -> Agreement:
     """On training names and awkward ones: shortest first, mixed together, and the awkward alone."""
     every_length = "abcdefghij" * 26
-    edge_cases = [*REFERENCE_NAMES, *(every_length[:n] for n in (2, 3, 5, run.vectorizer.max_length))]
+    edge_cases = [
+        *REFERENCE_NAMES,
+        *(every_length[:n] for n in (2, 3, 5, run.vectorizer.max_length)),
+    ]
     ids, lengths, _ = run.vectorizer.encode(edge_cases + run.sample)
     edges = np.count_nonzero(lengths[: len(edge_cases)])
     ids, lengths = ids[lengths > 0], lengths[lengths > 0]

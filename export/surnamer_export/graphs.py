@@ -1,7 +1,8 @@
 """Each model as an ONNX graph.
 
 The graphs are written out, not traced: that fixes the opset, the names of the weights and the
-number of nodes, which is what a single name's time depends on. Every export checks them against torch.
+number of nodes, which is what a single name's time depends on. Every export checks them
+against torch.
 """
 
 import math
@@ -47,7 +48,9 @@ def onnx_model(model: Model, length: int, opset: int, kind: WeightKind) -> onnx.
     graph = helper.make_graph(node.nodes, "surnamer", inputs, outputs, list(node.tensors.values()))
     opsets = [helper.make_opsetid("", opset)]
     version = helper.find_min_ir_version_for(opsets)
-    return helper.make_model(graph, opset_imports=opsets, ir_version=version, producer_name="surnamer")
+    return helper.make_model(
+        graph, opset_imports=opsets, ir_version=version, producer_name="surnamer"
+    )
 
 
 def _logits(node: Builder, model: Model, length: int, logits: str) -> str:
@@ -74,7 +77,9 @@ def _features(node: Builder, member: Classifier, length: int) -> str:
         logits = _logits(node, source, length, node.constant(0, np.float32))
         gain = node.constant(member.encoder.GAIN, np.float32)
         roots = node("Mul", node("Sqrt", node("Softmax", logits)), gain)
-        x = node("Concat", roots, *(_features(node, one, length) for one in source.classifiers), axis=1)
+        x = node(
+            "Concat", roots, *(_features(node, one, length) for one in source.classifiers), axis=1
+        )
     for layer in member.hidden:
         assert isinstance(layer, nn.Linear)
         x = node("Gemm", x, node.weight(layer.weight), node.weight(layer.bias), transB=1)
@@ -101,7 +106,9 @@ def _ngrams(node: Builder, encoder: NgramEncoder, length: int) -> str:
     scales = node.constant(encoder.scales(lengths)[:, None].numpy(), np.float32)
     means = node("Mul", sums, node("Gather", scales, _lengths(node)))
     by_letter = node("Gather", node.exact(encoder.script_rows), node.exact(encoder.scripts))
-    return node("Add", means, node("Gather", by_letter, node("Gather", IDS, node.constant(0), axis=1)))
+    return node(
+        "Add", means, node("Gather", by_letter, node("Gather", IDS, node.constant(0), axis=1))
+    )
 
 
 def _recall(node: Builder, memory: Memory, logits: str) -> str:
@@ -112,7 +119,9 @@ def _recall(node: Builder, memory: Memory, logits: str) -> str:
     hashes = node("Mod", node.cast(sums, np.int64), node.constant(MODULUS))
     buckets = node("Mod", hashes, node.constant(len(memory.slots)))
     slots = node("GatherND", node.exact(memory.slots), buckets)  # (batch, slots)
-    codes = node("Clip", node("Sub", slots, node.cast(hashes, np.int32)), whole(0), whole(memory.codes))
+    codes = node(
+        "Clip", node("Sub", slots, node.cast(hashes, np.int32)), whole(0), whole(memory.codes)
+    )
     codes = node("Mod", codes, whole(memory.codes))
     step = node.constant(STEP / memory.classes, np.float32)
     boosts = node("Mul", node.cast(codes, np.float32), step)
@@ -203,16 +212,16 @@ def _convolution(node: Builder, layer: Convolution, x: str) -> str:
     if not layer.residual:
         return y
     middle = window.span // 2
-    if (window.before, window.after, window.stride) != (middle, middle, 1):
+    if (window.before, window.after, window.stride) != (middle, window.span - 1 - middle, 1):
         end = middle + 1 - window.span or 2**31 - 1
         bounds = (node.constant([bound]) for bound in (middle, end, 2, window.stride))
         x = node("Slice", _padded(node, x, window), *bounds)
     return node("Add", y, x)
 
 
-def _activation(node: Builder, activation: nn.Module, x: str) -> str:
+def _activation(node: Builder, activation: object, x: str) -> str:
     if isinstance(activation, nn.GELU):  # an operator of its own only from opset 20
         error = node("Erf", node("Mul", x, node.constant(math.sqrt(0.5), np.float32)))
         half = node.constant(0.5, np.float32)
         return node("Mul", x, node("Add", node("Mul", error, half), half))
-    return node({nn.ReLU: "Relu", nn.ELU: "Elu", nn.Tanh: "Tanh"}[type(activation)], x)
+    return node(type(activation).__name__.capitalize(), x)  # Relu, Elu or Tanh

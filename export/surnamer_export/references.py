@@ -12,13 +12,25 @@ from surnamer_train.runs import Run
 # Public names only: a bundle must not give away whom it was trained on.
 REFERENCE_NAMES = (
     *("Smith", "Müller", "MÜLLER", "Mu\u0308ller", "O’Brien", "van  der\tBerg", "García – López"),
-    *("Strauß", "YILDIZ", "ÇELİK", "Ștefănescu", "Ｔａｎａｋａ", "Nguyễn", "King, Jr.", "O", "Ŧhuŵ"),
+    *(
+        "Strauß",
+        "YILDIZ",
+        "ÇELİK",
+        "Ștefănescu",
+        "Ｔａｎａｋａ",
+        "Nguyễn",
+        "King, Jr.",
+        "O",
+        "Ŧhuŵ",
+    ),
     *("Кузнецов", "ΠΑΠΑΔΌΠΟΥΛΟΣ", "ბერიძე", "כֹּהֵן", "الخطيب", "ทองคำ", "शर्मा", "佐藤", "𠮷田", "김"),
     *("Wolfeschlegelsteinhausenbergerdorff", "", "#N/A", "12345", "ᏣᎳᎩ"),
 )
 
 
-def references(run: Run, probabilities_of: Callable[[NDArray[np.int32]], NDArray[np.float32]]) -> list[dict[str, Any]]:
+def references(
+    run: Run, probabilities_of: Callable[[NDArray[np.int32]], NDArray[np.float32]]
+) -> list[dict[str, Any]]:
     entries = []
     for name in REFERENCE_NAMES:
         spelling, status = run.vectorizer.spell(name)
@@ -28,5 +40,7 @@ def references(run: Run, probabilities_of: Callable[[NDArray[np.int32]], NDArray
             best = np.argsort(-row, kind="stable")[:3]
             answers = {run.labels.codes[column]: round(float(row[column]), 7) for column in best}
         ids = list(map(ord, spelling))
-        entries.append({"surname": name, "status": STATUSES[status], "ids": ids, "predictions": answers})
+        entries.append(
+            {"surname": name, "status": STATUSES[status], "ids": ids, "predictions": answers}
+        )
     return entries

@@ -56,37 +56,27 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
-    """Fill a folder beside `path`, then swap it in. Other files that were in `path` are kept."""
-    target = path.resolve()
-    draft, old = _draft_beside(target), _draft_beside(target)
+    """Fill a draft folder, whose files move to `path` only on success. Other files there stay."""
+    # A folder that exists may be a mount point or someone's working folder, so it keeps its place.
+    exists = path.is_dir()
+    draft = _draft_beside(path / "draft" if exists else path)
     with _naming(path):
         try:
             draft.mkdir(parents=True)
             yield draft
-            if target.exists():
-                new = os.listdir(draft)
-                shutil.copytree(
-                    target,
-                    draft,
-                    symlinks=True,
-                    ignore=lambda folder, _: new if Path(folder) == target else [],
-                    dirs_exist_ok=True,
-                )
-                target.rename(old)
-            draft.rename(target)
+            if exists:
+                for file in sorted(draft.iterdir()):
+                    file.replace(path / file.name)
+            else:
+                draft.rename(path)
         finally:
-            if old.exists() and not target.exists():
-                old.rename(target)
-            for leftover in (draft, old):
-                shutil.rmtree(leftover, ignore_errors=True)
+            shutil.rmtree(draft, ignore_errors=True)
 
 
-def check_vacant(folder: Path, marker: str, what: str, overwrite: bool) -> None:
-    """Refuse a folder that holds something, unless it is a `what` and `overwrite` allows it."""
-    if folder.is_dir() and (folder / marker).exists():
-        if not overwrite:
-            raise SurnamerError(
-                f"{folder} already holds a {what}. Replace it with --overwrite, or choose another --out."
-            )
-    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise SurnamerError(f"{folder} exists and is not a {what}. Choose a new or empty --out.")
+def check_vacant(folder: Path, overwrite: bool) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise SurnamerError(f"{folder} is a file. Give --out a folder.")
+    if folder.is_dir() and any(folder.iterdir()) and not overwrite:
+        raise SurnamerError(
+            f"{folder} already exists and is not empty. Add --overwrite, or choose another --out."
+        )

@@ -41,7 +41,8 @@ class Bundle:
 
     def damaged(self, file: str, cause: str) -> SurnamerError:
         return SurnamerError(
-            f"{os.path.join(self.name, file)} is damaged ({cause}). Copy or export the bundle again."
+            f"{os.path.join(self.name, file)} is damaged ({cause}). "
+            "Copy or export the bundle again."
         )
 
     @contextmanager
@@ -91,7 +92,7 @@ def load_bundle(model: str | os.PathLike[str]) -> Bundle:
             f"{folder} is not a bundle folder. Give a folder made by sn-export, "
             f"or a shipped model: {', '.join(SHIPPED)}."
         )
-    if os.path.exists(os.path.join(folder, "model.pth")):
+    if "model.pth" in (present := os.listdir(folder)) and METADATA not in present:
         raise SurnamerError(f"{folder} is a training run. Make a bundle of it: sn-export {folder}")
     return Bundle(folder, {file: _read(folder, file, shipped) for file in SIZE_LIMITS})
 

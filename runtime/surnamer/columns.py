@@ -19,7 +19,7 @@ _SAMPLE = 2048
 
 
 def as_text(value: object) -> str:
-    """A missing value becomes an empty name; anything else that is not text, one without letters."""
+    """A missing value becomes an empty name, and any other non-text a name without letters."""
     if isinstance(value, str):
         return value
     if hasattr(value, "as_py"):  # an Arrow scalar
@@ -44,7 +44,9 @@ def as_list(names: Any) -> list[str]:
 
 def _values(names: Any) -> list[Any]:
     if isinstance(names, str | bytes):
-        raise SurnamerError("Expected a list of names, got one string. Use [name], or predict(name).")
+        raise SurnamerError(
+            "Expected a list of names, got one string. Use [name], or predict(name)."
+        )
     if len(getattr(names, "shape", [0])) != 1:
         raise SurnamerError('Expected one column of names, got a table. Pass table["surname"].')
     if not isinstance(names, Iterable):
@@ -63,7 +65,7 @@ def _values(names: Any) -> list[Any]:
 def index_of(names: object) -> Any:
     """A pandas Series' index, so that results can be joined back."""
     pandas = sys.modules.get("pandas")
-    return names.index if pandas and isinstance(names, pandas.Series) else None  # type: ignore[attr-defined]
+    return names.index if pandas and isinstance(names, pandas.Series) else None
 
 
 def factorize(values: list[str]) -> tuple[list[str], NDArray[np.intp]]:

@@ -6,39 +6,33 @@ Here the prior is estimated from the list itself, by expectation-maximisation.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surnamer.columns import as_list
-from surnamer.errors import SurnamerError
-from surnamer.headings import Role
+from surnamer.labels import BASE_LEVEL
+from surnamer.priors import prior_shares
 from surnamer.results import Composition, Share
-from surnamer.table import Source, Table
 from surnamer.vectorizer import STATUSES, TRUNCATED
 
 if TYPE_CHECKING:
     from surnamer.predictor import Predictor
 
-MAX_GROUPS = 1000
 _MOST_CELLS = 2**23  # names times labels held at once; a longer list is thinned evenly
 _Z = 1.645  # 90% of a normal distribution lies within this many deviations
 
 # Chosen on held-out sources; docs/composition.md gives the method.
 _PRIOR_PEOPLE = 2.0  # imaginary people who follow the prior, and so steady a short list
-_SPARSITY = 0.1  # how hard labels that only ever come second are pushed to zero
-_DOUBT = 0.2  # the prior's weight when asking which labels the names could be confused with
-_MODEL_ERROR = 0.5  # deviation of a share for each unit of that confusion
-_ROUNDS = 60
+_STRANGERS = 0.05  # share of any label's people who bear a name from anywhere
+_SPARSITY = 0.002  # shares around this small are mostly noise, and are shrunk toward zero
+_DOUBT = 0.6  # weight of equal shares, when asking which labels the names could be confused with
+_MODEL_VARIANCE = 0.1  # of a share, for each unit of that confusion
+_ROUNDS = 30
 
 Floats = NDArray[np.float64]
-
-
-def tally(names: Iterable[object]) -> Counter[str]:
-    return Counter(as_list(names))
+Singles = NDArray[np.float32]
 
 
 def estimate_composition(predictor: Predictor, counts: Counter[str]) -> Composition:
@@ -52,7 +46,7 @@ def estimate_composition(predictor: Predictor, counts: Counter[str]) -> Composit
     if not scored:
         return Composition([], 0, unscorable)
 
-    prior = predictor.prior_shares
+    labels, prior = predictor.bundle.labels, predictor.prior_shares
     weights = _thinned(people * (status <= TRUNCATED), _MOST_CELLS // len(prior))
     kept = weights.nonzero()[0]
     likelihoods = np.empty((len(kept), len(prior)), np.float32)
@@ -60,14 +54,23 @@ def estimate_composition(predictor: Predictor, counts: Counter[str]) -> Composit
     allowed = prior > 0
     likelihoods = likelihoods if allowed.all() else likelihoods[:, allowed]
     likelihoods /= np.maximum(prior[allowed], 1e-30).astype(np.float32)
-    likelihoods += 1e-6  # keeps the arithmetic clear of denormal numbers, which are slow
+    typical = prior_shares(labels, "default")[allowed]
+    likelihoods += (likelihoods @ (_STRANGERS * typical / typical.sum()).astype(np.float32))[
+        :, None
+    ]
 
-    membership = np.eye(len(predictor.labels), dtype=np.float32)[predictor.label_parents[allowed]]
-    estimate = _estimate(likelihoods, weights[kept].astype(np.float32), prior[allowed], membership)
+    # Noise is judged at one level whatever is asked for, so that the levels add up.
+    families = labels.membership(next(iter(labels.levels), BASE_LEVEL))[1][allowed]
+    bearers = weights[kept].astype(np.float32)
+    found = _likeliest_shares(likelihoods, bearers, prior[allowed], families)
+    parents = predictor.label_parents[allowed]
+    membership = np.eye(len(predictor.labels), dtype=np.float32)[parents]
+    confusion = _confusion(likelihoods, bearers, found, membership)
+    estimate = _with_intervals(np.minimum(found @ membership, 1), confusion, scored)
     shares = [
         Share(label, *values)
         for label, values, possible in zip(
-            predictor.labels, estimate.tolist(), membership.any(axis=0), strict=True
+            predictor.labels, estimate.tolist(), membership.max(axis=0), strict=True
         )
         if possible
     ]
@@ -84,79 +87,38 @@ def _thinned(people: Floats, most: int) -> Floats:
     return np.where(rare, drawn, people)
 
 
-def _estimate(
-    likelihoods: NDArray[np.float32],
-    weights: NDArray[np.float32],
-    prior: Floats,
-    membership: NDArray[np.float32],
+def _likeliest_shares(
+    likelihoods: Singles, bearers: Singles, prior: Floats, families: NDArray[np.intp]
 ) -> Floats:
-    """Share, low and high for each column of `membership`."""
-    people = float(weights.sum(dtype=np.float64))
-
-    def expected_people(shares: Floats) -> Floats:
-        pull = (weights / (likelihoods @ (shares + 1e-9).astype(np.float32))) @ likelihoods
-        expected: Floats = shares * pull
-        return expected
-
-    def spread(shares: Floats, columns: NDArray[np.float32] | None) -> Floats:
-        """The mean over people of p(1 - p), where p is a person's probability of a label."""
-        total = np.zeros(len(shares) if columns is None else columns.shape[1])
-        for start in range(0, len(weights), 4096):
-            p = likelihoods[start : start + 4096] * (shares + 1e-9).astype(np.float32)
-            p = p if columns is None else p @ columns
-            p /= p.sum(axis=1, keepdims=True)
-            total += weights[start : start + 4096] @ (p * (1 - p))
-        return total / people
-
+    people = float(bearers.sum(dtype=np.float64))
     shares = (prior + 1 / len(prior)) / 2
     for _ in range(_ROUNDS):
-        expected = expected_people(shares)
-        shares = np.maximum(expected - _SPARSITY * people * 0.01, 0) + _PRIOR_PEOPLE * prior
+        # The floor keeps the arithmetic clear of denormal numbers, which are slow.
+        fit = likelihoods @ (shares + 1e-12).astype(np.float32)
+        expected = shares * ((bearers / fit) @ likelihoods)
+        family = np.bincount(families, expected)[families]
+        shares = expected * family / (family + _SPARSITY * people) + _PRIOR_PEOPLE * prior
         shares /= shares.sum()
+    return shares
 
-    doubt = _DOUBT + (1 - _DOUBT) * 10 / (10 + people)
-    confusion = spread((1 - doubt) * shares + doubt / len(prior), membership)
-    share = np.minimum(shares @ membership, 1)
-    # Wilson's interval for the sampling, widened by the model's error.
+
+def _confusion(
+    likelihoods: Singles, bearers: Singles, shares: Floats, membership: Singles
+) -> Floats:
+    """For each answer, the mean of p(1 - p), where p is a person's probability of that answer."""
+    doubtful = ((1 - _DOUBT) * shares + _DOUBT / len(shares)).astype(np.float32)
+    p = likelihoods @ (doubtful[:, None] * membership)  # (names, answers)
+    p /= p.sum(axis=1, keepdims=True)
+    mean: Floats = (bearers @ p - bearers @ np.square(p, out=p)) / bearers.sum(dtype=np.float64)
+    return mean.clip(0)
+
+
+def _with_intervals(share: Floats, confusion: Floats, people: int) -> Floats:
+    """Share, low and high: Wilson's interval for the sampling, widened by the model's error."""
     widening = 1 + _Z**2 / people
     middle = (share + _Z**2 / (2 * people)) / widening
     half = _Z * np.sqrt(share * (1 - share) / people + _Z**2 / (4 * people**2)) / widening
-    model = _Z * np.sqrt((_MODEL_ERROR * confusion) ** 2 + confusion / people)
+    model = _Z * np.sqrt(confusion * (_MODEL_VARIANCE + 1 / people))
     low = share - np.hypot(share - (middle - half), model)
     high = share + np.hypot(middle + half - share, model)
     return np.stack([share, low, high], axis=1).clip(0, 1)
-
-
-def summarise_csv(
-    predictor: Predictor,
-    source: Source,
-    by: str | None = None,
-    progress: Callable[[int, float | None], None] | None = None,
-) -> dict[str, Composition]:
-    """The make-up of a file for each value of the column `by`; without one, under the key ""."""
-    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    with Table(source) as table:
-        column = None if by is None else Role(by, by, "--by").require(table.header, table.name, by)
-        rows = 0
-        for block in table.blocks():
-            if len(table.header) > 1:  # a row of empty cells is nobody
-                block = block._replace(rows=[row for row in block.rows if any(row)])
-            if column is None:
-                tallies[""].update(table.names(block))
-            else:
-                groups = defaultdict(list)
-                for value, name in zip(block.column(column), table.names(block), strict=True):
-                    groups[value].append(name)
-                for value, names in groups.items():
-                    tallies[value.strip()].update(names)
-            if len(tallies) > MAX_GROUPS:
-                raise SurnamerError(
-                    f"The column {by} has over {MAX_GROUPS:,} values. Give --by a coarser one."
-                )
-            rows += len(block.rows)
-            if progress:
-                progress(rows, table.file.fraction_read())
-    if not rows:
-        raise SurnamerError(f"{table.name} has no rows below its header. Add some names.")
-    in_order = sorted(tallies, key=lambda value: (value.zfill(20) if value.isdecimal() else value))
-    return {value: estimate_composition(predictor, tallies.pop(value)) for value in in_order}

@@ -1,7 +1,9 @@
 """Opens an onnxruntime session on the device that was asked for, or says why it cannot."""
 
+import io
 import os
-from contextlib import suppress
+from contextlib import redirect_stdout
+from functools import cache
 from typing import Any
 
 import onnxruntime as ort
@@ -35,7 +37,8 @@ def open_session(
     if device == "cuda":
         if _CUDA not in ort.get_available_providers():
             raise _no_cuda("this onnxruntime was built without it")
-        ort.preload_dlls()
+        with redirect_stdout(io.StringIO()):  # it prints what it cannot find
+            ort.preload_dlls()
         providers = [(_CUDA, {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}), _CPU]
     elif device == "webgpu":
         options.add_provider_for_devices([_webgpu_device()], {})
@@ -43,7 +46,6 @@ def open_session(
     session = ort.InferenceSession(
         model, options, providers, enable_fallback=False, read_config_from_model=False
     )
-    session.disable_fallback()
     if device == "cuda" and _CUDA not in session.get_providers():
         raise _no_cuda("no NVIDIA card, driver or CUDA library was found")
     if device == "webgpu" and _WEBGPU not in session.get_providers():
@@ -70,9 +72,18 @@ def _no_cuda(cause: str) -> SurnamerError:
 def _webgpu_device() -> Any:
     with needs_extra("gpu", "The webgpu device"):
         import onnxruntime_ep_webgpu as plugin
-    with suppress(Exception):  # raised when it is registered already; the search below decides
-        ort.register_execution_provider_library("webgpu", plugin.get_library_path())
-    for device in ort.get_ep_devices():
-        if device.ep_name == _WEBGPU:
-            return device
-    raise unusable("webgpu", "no GPU was found")
+    # Registering it twice, as a host program might have done already, crashes the process.
+    if not _webgpu_devices():
+        _register(plugin.get_library_path())
+    if not (devices := _webgpu_devices()):
+        raise unusable("webgpu", "no GPU was found")
+    return devices[0]
+
+
+def _webgpu_devices() -> list[Any]:
+    return [device for device in ort.get_ep_devices() if device.ep_name == _WEBGPU]
+
+
+@cache
+def _register(library: str) -> None:
+    ort.register_execution_provider_library("surnamer-webgpu", library)

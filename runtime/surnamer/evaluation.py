@@ -58,7 +58,9 @@ def evaluate(
     classes = _classes(predictor, examples.labels)
     truth = classes[examples.label_ids]
     totals = np.bincount(examples.label_ids, examples.counts, len(examples.labels))
-    unknown = {examples.labels[i]: _plain(totals[i]) for i in np.flatnonzero((classes < 0) & (totals > 0))}
+    unknown = {
+        examples.labels[i]: _plain(totals[i]) for i in np.flatnonzero((classes < 0) & (totals > 0))
+    }
     known = (truth >= 0) & (examples.counts > 0)
     if not known.any():
         raise SurnamerError(
@@ -78,7 +80,9 @@ def evaluate(
         "level": predictor.level,
         "prior": predictor.prior if isinstance(predictor.prior, str) else "own weights",
         "k": k,
-        "unscorable": {STATUSES[s]: _plain(n) for s, n in enumerate(by_status) if s > TRUNCATED and n},
+        "unscorable": {
+            STATUSES[s]: _plain(n) for s, n in enumerate(by_status) if s > TRUNCATED and n
+        },
         "unknown_labels": unknown,
         **_scores(outcomes, k),
     }
@@ -128,7 +132,7 @@ def _outcomes(
 
     status = predictor.scan([names[name] for name in pair_names.tolist()], record)
     loss = -np.log(np.maximum(probability, _FLOOR))
-    columns = (column[pair_of_row] for column in (answer, confidence, rank, loss))
+    columns: Any = (column[pair_of_row] for column in (answer, confidence, rank, loss))
     return Outcomes(positions, weights, truth, *columns), status[pair_of_row]
 
 
@@ -196,7 +200,15 @@ def _scores(outcomes: Outcomes, k: int) -> dict[str, Any]:
             method="percentile",
             rng=np.random.default_rng(0),
         ).confidence_interval
-    names = ("loss", "top_1", "top_k", "macro_f1", "class_mean_top_1", "class_mean_top_k", "calibration_error")
+    names = (
+        "loss",
+        "top_1",
+        "top_k",
+        "macro_f1",
+        "class_mean_top_1",
+        "class_mean_top_k",
+        "calibration_error",
+    )
     return {
         "rows": _plain(o.weight.sum()),
         "metrics": {
@@ -214,7 +226,9 @@ def _by_class(
     truth, answer = np.divmod(cells, width)
     weights, present = np.bincount(cell_of_row, outcomes.weight), np.unique(truth)
     shared: dict[str, Any] = {"labels": present, "sample_weight": weights}
-    precision, recall, f1, people = precision_recall_fscore_support(truth, answer, zero_division=0, **shared)
+    precision, recall, f1, people = precision_recall_fscore_support(
+        truth, answer, zero_division=0, **shared
+    )
     near = np.bincount(outcomes.truth, outcomes.weight * (outcomes.rank < k))[present] / people
     classes = [
         {
@@ -228,7 +242,9 @@ def _by_class(
         }
         for row, index in enumerate(present)
     ]
-    confusion = confusion_matrix(truth, answer, **shared) if len(present) > 1 else (recall * people)[None]
+    confusion = (
+        confusion_matrix(truth, answer, **shared) if len(present) > 1 else (recall * people)[None]
+    )
     return present, confusion / people[:, None], classes
 
 

@@ -82,7 +82,9 @@ def _family_start(words: list[str], given_name_dropped: bool) -> int:
 
 
 def _family_end(words: list[str]) -> int:
-    if _key(words[0]) in _ALSO_FAMILY_NAMES and not (words[0].islower() and not words[-1].islower()):
+    if _key(words[0]) in _ALSO_FAMILY_NAMES and not (
+        words[0].islower() and not words[-1].islower()
+    ):
         return 1
     end = 1
     while end < len(words) - 1 and _key(words[end - 1]) in _PARTICLES:

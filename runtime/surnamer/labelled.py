@@ -1,4 +1,4 @@
-"""Reads files with labels: examples to train on or to score, and tables with a row for each label."""
+"""Reads files with labels: examples to train on or to score, and tables of labels."""
 
 from __future__ import annotations
 
@@ -109,7 +109,9 @@ def read_examples(source: Source, label_column: str | None = None) -> Examples:
     codes = label.codes()
     is_blank = np.array([not text for text in texts], bool)[codes]
     keep = ~is_blank
-    for row in np.array([cell == header[label.index] for cell in label.cells], bool)[codes].nonzero()[0]:
+    for row in np.array([cell == header[label.index] for cell in label.cells], bool)[
+        codes
+    ].nonzero()[0]:
         keep[row] &= names[row] != header[table.column]  # the header again, in joined files
     if not keep.any():
         raise SurnamerError(f"{file} has no labelled rows below its header. Add some.")
@@ -128,7 +130,9 @@ def read_examples(source: Source, label_column: str | None = None) -> Examples:
         weights = parse_weights(cells, table.delimiter, f"The count column of {file}")[rows]
     if splits:
         cells, rows = splits.kept(keep)
-        parts = np.array([split_number(cell, f"The split column of {file}") for cell in cells])[rows]
+        parts = np.array([split_number(cell, f"The split column of {file}") for cell in cells])[
+            rows
+        ]
     unlabelled = sum(1 for row in is_blank.nonzero()[0] if names[row].strip())
     names = list(compress(names, keep.tolist()))
     if source.full_names:

@@ -48,7 +48,8 @@ class Labels(NamedTuple):
             return self.codes
         if not isinstance(level, str) or level not in self.levels:
             raise SurnamerError(
-                f"This model has no level {level!r} (it has: {listed([BASE_LEVEL, *self.levels])}). "
+                f"This model has no level {level!r} "
+                f"(it has: {listed([BASE_LEVEL, *self.levels])}). "
                 "Levels come from the file given to sn-train --labels."
             )
         return self.levels[level]

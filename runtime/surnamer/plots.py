@@ -57,7 +57,9 @@ def confusion_png(shares: NDArray[np.float64], labels: Sequence[str]) -> bytes:
 
 def reliability_png(bins: Sequence[Mapping[str, float]]) -> bytes:
     image = io.BytesIO()
-    confidence, accuracy, rows = ([one[key] for one in bins] for key in ("confidence", "accuracy", "rows"))
+    confidence, accuracy, rows = (
+        [one[key] for one in bins] for key in ("confidence", "accuracy", "rows")
+    )
     with _drawing(image, (5, 5)) as figure:
         curve, counts = figure.subplots(2, sharex=True, height_ratios=(4, 1))
         curve.plot((0, 1), (0, 1), "--", color="grey")
@@ -92,7 +94,9 @@ def plot_format(path: Path) -> str:
     return kind
 
 
-def plot_composition(groups: Mapping[str, Composition], names: Mapping[str, str], path: Path) -> None:
+def plot_composition(
+    groups: Mapping[str, Composition], names: Mapping[str, str], path: Path
+) -> None:
     """Bars for one list, or a line for each large label across several, with the intervals."""
     groups = {value: shares for value, shares in groups.items() if shares}
     if not groups:
@@ -115,7 +119,9 @@ def plot_composition(groups: Mapping[str, Composition], names: Mapping[str, str]
                 points = [s[1:] for shares in groups.values() for s in shares if s[0] == label]
                 middle, low, high = np.array(points).T
                 lines += axes.plot(middle, "o-")
-                axes.fill_between(range(len(groups)), low, high, alpha=0.12, color=lines[-1].get_color())
+                axes.fill_between(
+                    range(len(groups)), low, high, alpha=0.12, color=lines[-1].get_color()
+                )
             step = 1 + len(groups) // _MOST_TICKS
             axes.set_xticks(range(0, len(groups), step), _short(list(groups)[::step]), rotation=45)
             axes.yaxis.set_major_formatter(PercentFormatter(1))

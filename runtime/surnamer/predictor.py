@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -160,9 +161,9 @@ class Predictor:
 
     def composition(self, names: Iterable[object]) -> Composition:
         """Each label's estimated share of the people in a list, with 90% intervals."""
-        from surnamer.composition import estimate_composition, tally
+        from surnamer.composition import estimate_composition
 
-        return estimate_composition(self, tally(names))
+        return estimate_composition(self, Counter(as_list(names)))
 
     def scan(self, names: list[str], visit: Visitor, *, summed: bool = True) -> NDArray[np.uint8]:
         """Pass each batch's row numbers and probabilities to `visit`, and return the statuses.

@@ -23,12 +23,16 @@ def write_report(evaluation: Evaluation, bundle: Bundle, data_name: str, path: P
         if history := dict(bundle.metadata.get("training", {})).get("history"):
             images["curves"] = curves_png(history)
     template = files("surnamer").joinpath("report.html").read_text("utf-8")
-    page = Environment(autoescape=True).from_string(template).render(
-        title=f"{PurePath(bundle.name).name} on {PurePath(data_name).name}",
-        scores=scores,
-        remarks=remarks(scores),
-        metrics=metric_table(scores),
-        classes=class_table(scores),
-        images={name: b64encode(image).decode() for name, image in images.items()},
+    page = (
+        Environment(autoescape=True)
+        .from_string(template)
+        .render(
+            title=f"{PurePath(bundle.name).name} on {PurePath(data_name).name}",
+            scores=scores,
+            remarks=remarks(scores),
+            metrics=metric_table(scores),
+            classes=class_table(scores),
+            images={name: b64encode(image).decode() for name, image in images.items()},
+        )
     )
     write_atomically(path, page.encode("utf-8", "replace"))

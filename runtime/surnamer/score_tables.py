@@ -39,8 +39,13 @@ def remarks(scores: dict[str, Any]) -> list[str]:
     """What a reader must know about the rows behind the scores."""
     lines = []
     if "overlap" in scores:
-        lines.append(f"{scores['overlap']:.1%} of the rows have a surname that is in the training file.")
-    for key, why in (("unknown_labels", "the model lacks their label"), ("unscorable", "they cannot be scored")):
+        lines.append(
+            f"{scores['overlap']:.1%} of the rows have a surname that is in the training file."
+        )
+    for key, why in (
+        ("unknown_labels", "the model lacks their label"),
+        ("unscorable", "they cannot be scored"),
+    ):
         if counts := scores[key]:
             each = listed((f"{name} ({count:,.0f})" for name, count in counts.items()), 40)
             lines.append(f"Left out {sum(counts.values()):,.0f} rows because {why}: {each}.")

@@ -47,7 +47,10 @@ def score_csv(
     progress: Callable[[int, float | None], None] | None = None,
 ) -> Tally:
     """Write `source` with answers to `output`, whole or not at all, or to standard output."""
-    with ExitStack() as outputs, Table(source) as table:  # the input closes first: it may be the output
+    with (
+        ExitStack() as outputs,
+        Table(source) as table,
+    ):  # the input closes first: it may be the output
         writer = _RowWriter(predictor, table, layout or Layout())
         write = outputs.enter_context(_text_output(output, table.file.encoding))
         write(writer.head)

@@ -135,7 +135,9 @@ class Table:
     def _absence(self, candidates: list[_Candidate], role: Role) -> str:
         cells = max((found.cells for found in candidates), key=_filled, default=[])
         if len(cells) > MAX_COLUMNS or not candidates:
-            return str(self._too_big(f"over {MAX_COLUMNS:,} columns or {MAX_FIELD:,} characters a field"))
+            return str(
+                self._too_big(f"over {MAX_COLUMNS:,} columns or {MAX_FIELD:,} characters a field")
+            )
         message = role.absence(cells, self.name, self.source.column)
         if any("\0" in cell for cell in cells):
             return f"{self.name} is not UTF-8 text. If it is UTF-16, add --encoding utf-16-le."
@@ -158,7 +160,8 @@ class Table:
                 yield block
         if pending:
             raise SurnamerError(
-                f"{self.name}, line {self._line}: a quote opens and never closes. Close or remove it."
+                f"{self.name}, line {self._line}: a quote opens and never closes. "
+                "Close or remove it."
             )
 
     def _parse(self, lines: list[str]) -> Block:
@@ -181,7 +184,9 @@ class Table:
         except csv.Error as error:
             where = f"line {self._line + start}"
             if "field limit" in str(error):
-                raise self._too_big(f"a field of over {MAX_FIELD:,} characters at {where}") from None
+                raise self._too_big(
+                    f"a field of over {MAX_FIELD:,} characters at {where}"
+                ) from None
             if "unexpected end" not in str(error):
                 raise SurnamerError(
                     f"{self.name}, {where}: a quote is left open, or text follows its end. "

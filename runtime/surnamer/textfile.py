@@ -46,10 +46,10 @@ class TextFile:
     def read(self, characters: int) -> str:
         try:
             text = self._text.read(characters)
-        except UnicodeError as error:
+        except UnicodeError:
             raise SurnamerError(
-                f"{self.name} is not {self.encoding.upper()} text ({getattr(error, 'reason', error)}). "
-                'Name its encoding, such as --encoding cp1252 or --encoding utf-16, or save it as "CSV UTF-8".'
+                f"{self.name} is not {self.encoding.upper()} text. Name its encoding, such as "
+                '--encoding cp1252 or --encoding utf-16, or save it as "CSV UTF-8".'
             ) from None
         except (OSError, EOFError, zlib.error) as error:
             raise SurnamerError(f"Cannot read {self.name}: {error}. Copy it again.") from None

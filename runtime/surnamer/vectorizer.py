@@ -96,7 +96,7 @@ class Vectorizer:
         return json.dumps(self.rules, ensure_ascii=False, separators=(",", ":")).encode()
 
     def normalise(self, text: str) -> str:
-        # Twice: NFKC uncovers letters to fold (full-width ones), and folding leaves some to compose.
+        # Twice: NFKC uncovers letters to fold, and folding leaves some to compose.
         for _ in range(2):
             text = unicodedata.normalize("NFKC", text.translate(self._fold))
         return text
@@ -142,7 +142,9 @@ class Vectorizer:
 
     def pad(self, spellings: Sequence[str]) -> NDArray[np.int32]:
         """Spellings as rows of ids: (names, max_surname_length)."""
-        return np.array(spellings, f"U{self.max_length}").view(np.int32).reshape(-1, self.max_length)
+        return (
+            np.array(spellings, f"U{self.max_length}").view(np.int32).reshape(-1, self.max_length)
+        )
 
     def encode(self, names: Sequence[str]) -> Encoded:
         """Ids (names, max_surname_length), lengths and statuses: what `spell` gives, in bulk.
@@ -175,7 +177,9 @@ class Vectorizer:
         status = np.zeros(count, np.uint8)
         rows = odd.nonzero()[0]
         if len(rows):
-            spellings, status[rows] = zip(*[self.spell(names[row]) for row in rows.tolist()], strict=True)
+            spellings, status[rows] = zip(
+                *[self.spell(names[row]) for row in rows.tolist()], strict=True
+            )
             ids[rows] = self.pad(spellings)
             lengths[rows] = list(map(len, spellings))
         return ids, lengths, status

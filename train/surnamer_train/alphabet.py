@@ -23,7 +23,9 @@ MIN_LETTER_WEIGHT = 2.0  # rarer letters train their base letter, or their scrip
 
 _APOSTROPHES = "`´ʹʻʼʽʾʿˈˊˋ՚׳᾽᾿‘’‚‛′‵Ꞌꞌ"
 _DASHES = "−⁃˗"
-_BLANKS = "\u034f\u0640\u115f\u1160\u2800\u3164\uffa0"  # fillers that Unicode does not class as format
+_BLANKS = (
+    "\u034f\u0640\u115f\u1160\u2800\u3164\uffa0"  # fillers that Unicode does not class as format
+)
 _COMMA_BELOW = str.maketrans("șțȘȚ", "şţŞŢ")  # Romanian is typed with either
 # Marks that writers add or leave out at will. Greek drops its accents in capitals.
 _OPTIONAL_MARKS = ("COMBINING", "HEBREW", "ARABIC", "VARIATION")
@@ -41,12 +43,12 @@ def script_of(char: str) -> str:
     return unicodedata.name(char, "UNNAMED").split()[0]
 
 
-def script_numbers(vectorizer: Vectorizer) -> list[int]:
-    """Each id's script, numbered in order of appearance. Padding and separators count as Latin."""
-    rules, numbers = vectorizer.rules, {"LATIN": 0}
+def scripts_of_ids(vectorizer: Vectorizer) -> list[str]:
+    """Each id's script. Padding and separators count as Latin."""
+    rules = vectorizer.rules
     stood_for = {stand_in: chr(spans[0][0]) for stand_in, spans in rules["scripts"].items()}
-    letters = ("a" if char.isascii() else stood_for.get(char, char) for char in rules["alphabet"])
-    return [0, *(numbers.setdefault(script_of(letter), len(numbers)) for letter in letters)]
+    letters = (stood_for.get(char, char) for char in "\0" + rules["alphabet"])
+    return ["LATIN" if letter.isascii() else script_of(letter) for letter in letters]
 
 
 @cache
@@ -136,7 +138,7 @@ def fit_vectorizer(
 def extend_vectorizer(
     vectorizer: Vectorizer, names: Sequence[str], weights: NDArray[np.float64]
 ) -> Vectorizer:
-    """Add the letters of `names` that `vectorizer` cannot spell well. Known ids keep their meaning."""
+    """Add the letters of `names` that `vectorizer` lacks. Known ids keep their meaning."""
     rules = vectorizer.rules.copy()
     met = _letter_weights(vectorizer, names, weights)
     new = [char for char in met if met[char] >= MIN_LETTER_WEIGHT and char not in rules["alphabet"]]
@@ -157,7 +159,9 @@ def extend_vectorizer(
     rare = {script_of(char) for char in met if char not in known and char not in rules["fallback"]}
     stand_ins = dict(rules["scripts"])
     for script in scripts:
-        if script in rare and not any(_ranges(letters[script]) == old for old in stand_ins.values()):
+        if script in rare and not any(
+            _ranges(letters[script]) == old for old in stand_ins.values()
+        ):
             stand_in = chr(0xE000 + len(stand_ins))
             stand_ins[stand_in] = _ranges(letters[script])
             rules["alphabet"] += stand_in

@@ -26,12 +26,17 @@ def calibrate(model: Model, train: Corpus | None, held_out: Corpus, prior: Tenso
     if train is not None:
         keys, wanted = row_keys(train.ids.numpy()), row_keys(ids.numpy())
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)  # a corpus is in key order
-        known, recalled = torch.from_numpy(keys[found] == wanted).float(), train.targets(found, DISCOUNT)
+        known, recalled = (
+            torch.from_numpy(keys[found] == wanted).float(),
+            train.targets(found, DISCOUNT),
+        )
 
     # First the mix of network and memory, for the least loss.
     weights = _normalised(counts * held_out.class_weights[labels])
     free = torch.zeros(2, requires_grad=True)  # log of the sharpness, logit of the memory's share
-    optimiser = torch.optim.LBFGS([free], max_iter=12, tolerance_change=1e-6, line_search_fn="strong_wolfe")
+    optimiser = torch.optim.LBFGS(
+        [free], max_iter=12, tolerance_change=1e-6, line_search_fn="strong_wolfe"
+    )
 
     def mixed() -> Tensor:
         predicted = (logits * free[0].exp()).softmax(1)
@@ -58,7 +63,9 @@ def calibrate(model: Model, train: Corpus | None, held_out: Corpus, prior: Tenso
     for _ in range(10):
         middle = (low + high) / 2
         sure, answers = (logs * middle + shift).softmax(1).max(1)
-        too_sure = weights @ (sure[owners] - (answers[owners] == torch.from_numpy(labels)).float()) > 0
+        too_sure = (
+            weights @ (sure[owners] - (answers[owners] == torch.from_numpy(labels)).float()) > 0
+        )
         low, high = (low, middle) if too_sure else (middle, high)
     return Calibration(sharpness, share, 1 + (middle - 1) * len(pairs) / (len(pairs) + _STEADYING))
 

@@ -41,14 +41,21 @@ def _click_type(kind: Any) -> Any:
 
 
 @click.command("sn-train", cls=Command)
-@click.option("--out", type=click.Path(path_type=Path), default=DEFAULT_RUN, show_default=True, help="Run folder.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default=DEFAULT_RUN,
+    show_default=True,
+    help="Run folder.",
+)
 @click.option("--config", type=click.Path(path_type=Path), help="TOML file of options; flags win.")
 @click.option("--resume", is_flag=True, help="Continue the interrupted run in --out.")
 @click.option("--overwrite", is_flag=True, help="Replace a run that is already there.")
 def main(out: Path, config: Path | None, resume: bool, overwrite: bool, **flags: Any) -> None:
     """Train a model on labelled surnames. The defaults shown are those of --model mlp."""
     with needs_extra("train", "sn-train"):
-        from surnamer_train.training import describe, train
+        from surnamer_train.scores import describe
+        from surnamer_train.training import train
     options = read_options(config) if config else {}
     options |= {name: value for name, value in flags.items() if value is not None}
     run = train(options, out, overwrite=overwrite, resume=resume)

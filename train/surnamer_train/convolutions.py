@@ -1,6 +1,6 @@
 """The convolutional encoder. Positions past a name's end are held at zero after every layer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,12 +46,12 @@ class Convolution(nn.Module):
         else:
             self.filters = nn.Sequential(nn.Conv2d(inputs, outputs, shape, **sliding))
         self.norm = nn.BatchNorm1d(outputs) if network.batch_norm else None
-        self.activation = ACTIVATIONS[network.activation]()
+        self.activation: Callable[[Tensor], Tensor] = ACTIVATIONS[network.activation]()
         self.residual = network.residual and inputs == outputs
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         x = _padded(x, self.window)  # (batch, length, channels)
-        y = x
+        y: Tensor = x
         for filters in self.filters:
             assert isinstance(filters, nn.Conv2d)
             y = _convolved(y, filters)
@@ -93,7 +93,9 @@ class ConvEncoder(nn.Module):
             inputs = network.channels if depth else network.embedding or alphabet_size
             stride, dilation = (v[depth % len(v)] for v in (network.stride, network.dilation))
             self.stack.append(Convolution(network, inputs, network.kernel, stride, dilation))
-            self.stack += [Convolution(network, network.channels, 1) for _ in range(network.pointwise)]
+            self.stack += [
+                Convolution(network, network.channels, 1) for _ in range(network.pointwise)
+            ]
         self.layers = nn.ModuleList(self.stack)
         self.dropout = nn.Dropout(network.dropout)
         self.maps = nn.Linear(network.channels, classes) if network.head == "maps" else None
@@ -144,11 +146,14 @@ def _check(network: Network) -> None:
     for name, values in (("stride", network.stride), ("dilation", network.dilation)):
         if len(values) not in (1, network.depth):
             raise SurnamerError(
-                f"{name} has {len(values)} values for {network.depth} layers. Give one, or one each."
+                f"{name} has {len(values)} values for {network.depth} layers. "
+                "Give one, or one each."
             )
     alone = len(network.pooling) == 1
     if "flatten" in network.pooling and not alone:
-        raise SurnamerError("flatten cannot be joined with another pooling. Choose one or the other.")
+        raise SurnamerError(
+            "flatten cannot be joined with another pooling. Choose one or the other."
+        )
     if network.head == "maps" and (network.hidden or not alone or "flatten" in network.pooling):
         raise SurnamerError(
             "A head of class maps takes one global pooling and no hidden layers. Use --head dense."

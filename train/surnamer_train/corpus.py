@@ -115,7 +115,9 @@ class Rows:
         anchors[self.labels[shuffled]] = self.families[shuffled]
         candidates = np.setdiff1d(rare, anchors, assume_unique=False)
         if not len(candidates):
-            raise SurnamerError("There are too few surnames to hold any out. Add some for each label.")
+            raise SurnamerError(
+                "There are too few surnames to hold any out. Add some for each label."
+            )
         size = min(max(1, round(_HELD_OUT_SHARE * len(present))), _MOST_HELD_OUT)
         return np.isin(self.families, rng.permutation(candidates)[:size])
 

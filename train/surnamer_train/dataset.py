@@ -37,12 +37,16 @@ def load_dataset(settings: Settings, vectorizer: Vectorizer | None = None) -> Da
     if not settings.data:
         raise SurnamerError("There is nothing to train on. Name a CSV file with --data.")
     source = Source(
-        settings.data, settings.column or None, settings.encoding, False, settings.full_names or None
+        settings.data,
+        settings.column or None,
+        settings.encoding,
+        False,
+        settings.full_names or None,
     )
     examples = read_examples(source, settings.label_column or None)
     splits = np.zeros(len(examples.names), np.intp) if examples.splits is None else examples.splits
     examples = replace(examples, splits=splits).where((splits != TEST) & (examples.counts > 0))
-    is_validation = examples.splits == VAL
+    is_validation = np.asarray(examples.splits) == VAL
     if is_validation.all():
         raise SurnamerError(f"{examples.file} has no rows to train on. Check its split and count.")
     # Counts may be shares of a whole; the typical row is then taken for one person.
@@ -73,7 +77,7 @@ def load_dataset(settings: Settings, vectorizer: Vectorizer | None = None) -> Da
     refits = settings.refit > 0 or (settings.refit < 0 and not has_own_validation)
     final_counts = counts if refits else train_counts
     totals = np.bincount(rows.labels, counts if refits else counts * ~is_validation, len(codes))
-    class_weights = totals**-settings.class_weight
+    class_weights = (totals**-settings.class_weight).astype(np.float64)
     prior = totals * class_weights / (totals * class_weights).sum()
 
     train = rows.corpus(train_counts, class_weights)
@@ -84,7 +88,9 @@ def load_dataset(settings: Settings, vectorizer: Vectorizer | None = None) -> Da
         _labels(settings, codes, prior.tolist()),
         train,
         rows.corpus(counts * is_validation, class_weights),
-        rows.corpus(people + counts * is_validation * (people.sum() < _ENOUGH_PEOPLE), class_weights),
+        rows.corpus(
+            people + counts * is_validation * (people.sum() < _ENOUGH_PEOPLE), class_weights
+        ),
         rows.corpus(counts, class_weights) if refits else train,
         has_own_validation,
         [examples.names[row][:200] for row in sample],
@@ -99,7 +105,9 @@ def load_dataset(settings: Settings, vectorizer: Vectorizer | None = None) -> Da
 def _check_classes(examples: Examples, codes: list[str]) -> None:
     if len(codes) < 2:
         found = f"only one class ({codes[0]})" if codes else "no surname with letters"
-        raise SurnamerError(f"{examples.file} has {found} to train on. It needs two classes or more.")
+        raise SurnamerError(
+            f"{examples.file} has {found} to train on. It needs two classes or more."
+        )
     if len(codes) > MAX_LABELS:
         raise SurnamerError(
             f"{examples.file} has {len(codes):,} labels, over the limit of {MAX_LABELS:,}. "
@@ -108,7 +116,7 @@ def _check_classes(examples: Examples, codes: list[str]) -> None:
 
 
 def _labels(settings: Settings, codes: list[str], prior: list[float]) -> Labels:
-    """Labels with what the labels file says of them: any column but name and population is a level."""
+    """In a labels file, every column but the code, name and population is a level."""
     if not settings.labels:
         return Labels(codes, codes, prior, None, {})
     table = read_label_table(settings.labels, settings.encoding)
@@ -124,7 +132,8 @@ def _labels(settings: Settings, codes: list[str], prior: list[float]) -> Labels:
     for level, parents in levels.items():
         if "" in parents:
             raise SurnamerError(
-                f"{table.file} gives {codes[parents.index('')]} no {level}. Fill in that column or remove it."
+                f"{table.file} gives {codes[parents.index('')]} no {level}. "
+                "Fill in that column or remove it."
             )
     names = [name or code for name, code in zip(shown, codes, strict=True)]
     return Labels(codes, names, prior, population, levels)

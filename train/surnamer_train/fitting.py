@@ -20,6 +20,7 @@ from surnamer_train.models import Classifier, Model, logits_of
 from surnamer_train.runs import load_tensors, save_tensors
 
 _WARM_UP = 0.1  # share of the steps over which a cycle's rate rises
+_CLEARLY_WORSE = 0.05  # share above the best validation loss
 
 Epoch = dict[str, float]  # one line of the history
 
@@ -30,6 +31,7 @@ class Stage:
 
     checkpoint: Path
     seed: int
+    epoch_size: int  # a refit takes as many steps as the fit that was calibrated, though larger
     train: Corpus
     validation: Corpus | None
     teacher: Model | None = None
@@ -48,11 +50,11 @@ def fit(model: Classifier, recipe: Recipe, stage: Stage) -> list[Epoch]:
         optimiser.load_state_dict(saved["optimiser"])
         history, best = saved["history"], saved["best"]
 
-    steps = math.ceil(len(stage.train) / recipe.batch_size)
+    steps = math.ceil(stage.epoch_size / recipe.batch_size)
     epochs = recipe.epochs if stage.replay is None else len(stage.replay)
     start = len(history) * steps
     with tqdm(total=epochs * steps, initial=start, desc=stage.checkpoint.stem, disable=None) as bar:
-        while len(history) < epochs and len(history) - best_epoch(history) < recipe.patience:
+        while len(history) < epochs and not _has_stalled(recipe, history):
             epoch = len(history)
             # Each epoch has its own seed, so a checkpoint needs no generator state.
             rng = np.random.default_rng([stage.seed, epoch])
@@ -85,6 +87,15 @@ def best_epoch(history: list[Epoch]) -> int:
     """The epoch, counted from 1, with the least validation loss; without validation, the last."""
     losses = [line.get("val_loss", -line["epoch"]) for line in history]
     return 1 + losses.index(min(losses)) if losses else 0
+
+
+def _has_stalled(recipe: Recipe, history: list[Epoch]) -> bool:
+    best = best_epoch(history)
+    if len(history) - best < recipe.patience:
+        return False
+    # A cycle's gains come as its rate falls, so a level loss is no reason to stop it.
+    margin = _CLEARLY_WORSE if recipe.schedule == "cycle" else 0
+    return history[-1]["val_loss"] >= history[best - 1]["val_loss"] * (1 + margin)
 
 
 def validate(model: Classifier, corpus: Corpus) -> Epoch:
@@ -151,7 +162,9 @@ def _step(
     loss = penalised = (losses * weights.to(device)).mean()
     if recipe.l1 or recipe.l2:
         for matrix in (weight for weight in model.parameters() if weight.ndim > 1):
-            penalised = penalised + recipe.l1 * matrix.abs().sum() + recipe.l2 * matrix.square().sum()
+            penalised = (
+                penalised + recipe.l1 * matrix.abs().sum() + recipe.l2 * matrix.square().sum()
+            )
     optimiser.zero_grad(set_to_none=False)
     penalised.backward()  # type: ignore[no-untyped-call]
     optimiser.step()

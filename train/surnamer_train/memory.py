@@ -53,10 +53,8 @@ class Memory(nn.Module):
         return logits.scatter_add(1, codes % self.classes, codes * (STEP / self.classes))
 
 
-def memorise(
-    corpus: Corpus, predicted: Tensor, calibration: Calibration, capacity: int
-) -> Memory:
-    """Keep the corrections that matter most. `predicted` is the network's probability of each pair."""
+def memorise(corpus: Corpus, predicted: Tensor, calibration: Calibration, capacity: int) -> Memory:
+    """Keep the corrections that matter most. `predicted` is the network's view of each pair."""
     classes = len(corpus.class_weights)
     buckets = max(1, min(capacity, 4 * len(corpus.labels)) // SLOTS)
     memory = Memory(buckets, corpus.ids.shape[1], classes)
@@ -72,7 +70,9 @@ def memorise(
     saving = (after * np.log(after / base) - after + base) * (1 - before) ** 2
     worth = corpus.weights[owners] * saving / prior[corpus.labels]
 
-    hashes = torch.cat([memory.hashes(ids) for ids in corpus.ids.split(2**16)])[:, 0].numpy()[owners]
+    hashes = torch.cat([memory.hashes(ids) for ids in torch.split(corpus.ids, 2**16)])[
+        :, 0
+    ].numpy()[owners]
     order = np.argsort(-worth)[: np.count_nonzero(worth > 0)]
     order = order[np.argsort(hashes[order] % buckets * len(order) + np.arange(len(order)))]
     bucket = hashes[order] % buckets
@@ -81,9 +81,12 @@ def memorise(
 
     # The labels without a correction share what is left, in the network's proportions.
     def left(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.maximum(1 - np.bincount(owners[kept], probabilities[kept]), 1e-9)[owners[kept]]
+        taken = np.bincount(owners[kept], probabilities[kept])[owners[kept]]
+        return np.asarray(np.maximum(1 - taken, 1e-9), np.float64)
 
-    boosts = calibration.confidence * np.log(after[kept] / before[kept] * left(before) / left(after))
+    boosts = calibration.confidence * np.log(
+        after[kept] / before[kept] * left(before) / left(after)
+    )
     levels = np.clip((boosts / STEP - corpus.labels[kept] / classes).round(), 0, LEVELS - 1)
     memory.slots.numpy()[bucket, slot] = hashes[kept] + levels * classes + corpus.labels[kept]
     return memory

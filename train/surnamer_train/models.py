@@ -48,7 +48,9 @@ class Classifier(nn.Module):
             self.encoder = SourceEncoder(source)
         elif network.model == "mlp":
             if not network.embedding:
-                raise SurnamerError("mlp needs an embedding of 1 or more. For one-hot, use book-mlp.")
+                raise SurnamerError(
+                    "mlp needs an embedding of 1 or more. For one-hot, use book-mlp."
+                )
             self.encoder = NgramEncoder(network, vectorizer)
         elif network.model == "book-mlp":
             self.encoder = LetterSetEncoder(vectorizer.size)
@@ -59,7 +61,7 @@ class Classifier(nn.Module):
         self.activation = ACTIVATIONS[network.activation]()
         self.dropout = nn.Dropout(network.dropout)
         has_maps = isinstance(self.encoder, ConvEncoder) and self.encoder.maps is not None
-        self.width = classes if has_maps else widths[-1]
+        self.width: int = classes if has_maps else widths[-1]
         self.output = None if has_maps else nn.Linear(widths[-1], classes)
 
     @property
@@ -84,7 +86,7 @@ class Classifier(nn.Module):
     @torch.no_grad()
     def scale_logits(self, factor: float) -> None:
         for parameter in self.last_layer.parameters():
-            parameter *= factor
+            parameter.mul_(factor)
 
 
 class Model(nn.Module):
@@ -136,4 +138,4 @@ def logits_of(model: nn.Module, ids: Tensor) -> Tensor:
     """Logits with dropout off, in batches that keep memory small."""
     model.eval()
     device = next(model.parameters()).device
-    return torch.cat([model(batch.to(device)).cpu() for batch in ids.split(2048)])
+    return torch.cat([model(batch.to(device)).cpu() for batch in torch.split(ids, 2048)])

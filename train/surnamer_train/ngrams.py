@@ -8,15 +8,13 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from surnamer.vectorizer import Vectorizer
-from surnamer_train.alphabet import script_numbers
+from surnamer_train.alphabet import scripts_of_ids
 from surnamer_train.config import Network
 
 
 def prime_below(limit: int) -> int:
     """The largest prime up to `limit`: a linear hash spreads evenly only modulo a prime."""
-    return next(
-        n for n in range(limit, 1, -1) if all(n % d for d in range(2, math.isqrt(n) + 1))
-    )
+    return next(n for n in range(limit, 1, -1) if all(n % d for d in range(2, math.isqrt(n) + 1)))
 
 
 class NgramEncoder(nn.Module):
@@ -51,8 +49,10 @@ class NgramEncoder(nn.Module):
         self.register_buffer("hashes", torch.stack(windows).double())
         self.table = nn.Parameter(torch.randn(self.rows, self.width) * 0.01)
         self.table.data[0] = 0
-        self.register_buffer("scripts", torch.tensor(script_numbers(vectorizer), dtype=torch.int32))
-        self.script_rows = nn.Parameter(torch.zeros(int(self.scripts.max()) + 1, self.width))
+        scripts = scripts_of_ids(vectorizer)
+        numbers = {script: number for number, script in enumerate(dict.fromkeys(scripts))}
+        self.register_buffer("scripts", torch.tensor([numbers[script] for script in scripts]).int())
+        self.script_rows = nn.Parameter(torch.zeros(len(numbers), self.width))
 
     def counts(self, lengths: Tensor) -> Tensor:
         return self.per_name + self.per_letter * lengths
@@ -73,7 +73,9 @@ class NgramEncoder(nn.Module):
             scales = scales / (1 - self.dropout)
         kept = keep.nonzero()[:, 0]
         sums: Tensor = _RowSums.apply(self.table, rows[kept], owners[kept], len(ids))  # type: ignore[no-untyped-call]
-        return sums * scales[:, None] + F.embedding(self.scripts[ids[:, 0]], self.script_rows)  # (batch, width)
+        return sums * scales[:, None] + F.embedding(
+            self.scripts[ids[:, 0]], self.script_rows
+        )  # (batch, width)
 
 
 class _RowSums(torch.autograd.Function):

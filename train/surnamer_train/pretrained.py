@@ -35,10 +35,15 @@ class Pretrained:
         """`options`, with what this model fixes and the defaults for fine-tuning."""
         with self._reading():
             fixed = asdict(make_network(self.shape["members"][0]))
-        fixed |= {"max_surname_length": self.vectorizer.max_length, "keep_case": self.vectorizer.keeps_case}
+        fixed |= {
+            "max_surname_length": self.vectorizer.max_length,
+            "keep_case": self.vectorizer.keeps_case,
+        }
         merged = {**fixed, **FINE_TUNING, **options}
         chosen = make_config(merged).as_dict()
-        if changed := [key for key in fixed if chosen[key] != fixed[key] and key not in FINE_TUNING]:
+        if changed := [
+            key for key in fixed if chosen[key] != fixed[key] and key not in FINE_TUNING
+        ]:
             raise SurnamerError(
                 f"--init {self.name} fixes the network's shape. Leave out: {listed(changed)}."
             )
@@ -48,9 +53,13 @@ class Pretrained:
     def classifier(self, recipe: Recipe, vectorizer: Vectorizer, codes: list[str]) -> Classifier:
         """A new last layer on this model. A label that both have starts from the old answer."""
         with self._reading():
-            source = build_model(self.shape, vectorizer, ngram_dropout=recipe.ngram_dropout, dropout=0.0)
+            source = build_model(
+                self.shape, vectorizer, ngram_dropout=recipe.ngram_dropout, dropout=0.0
+            )
             for name, weight in source.state_dict().items():
-                if not name.endswith("num_batches_tracked"):  # a grown alphabet adds rows or columns
+                if not name.endswith(
+                    "num_batches_tracked"
+                ):  # a grown alphabet adds rows or columns
                     weight[tuple(map(slice, self.weights[name].shape))] = self.weights[name]
         model = Classifier(recipe, vectorizer, len(codes), source)
         model.scale_logits(0)
@@ -73,7 +82,9 @@ def load_pretrained(init: str) -> Pretrained:
     folder = Path(init)
     if init not in SHIPPED and any((folder / name).exists() for name in (SUMMARY, CHECKPOINTS)):
         run = load_run(folder)
-        return Pretrained(init, run.model.shape(), run.vectorizer, run.labels.codes, run.model.state_dict())
+        return Pretrained(
+            init, run.model.shape(), run.vectorizer, run.labels.codes, run.model.state_dict()
+        )
 
     import onnx
 

@@ -88,7 +88,10 @@ def load_run(folder: Path) -> Run:
         summary = json.loads((folder / SUMMARY).read_bytes())
         check_version(summary["format_version"], FORMAT_VERSION, str(folder))
         for name in (WEIGHTS, VECTORIZER):
-            if hashlib.sha256((folder / name).read_bytes()).hexdigest() != summary["checksums"][name]:
+            if (
+                hashlib.sha256((folder / name).read_bytes()).hexdigest()
+                != summary["checksums"][name]
+            ):
                 raise ValueError(f"{name} is altered, or from another run")
         config = make_config(read_options(folder / CONFIG))
         vectorizer = Vectorizer.from_json((folder / VECTORIZER).read_bytes())

@@ -20,7 +20,8 @@ from surnamer_train.fitting import Epoch, Stage, best_epoch, fit
 from surnamer_train.memory import memorise
 from surnamer_train.models import Classifier, Model, logits_of
 from surnamer_train.pretrained import Pretrained, load_pretrained
-from surnamer_train.runs import CHECKPOINTS, CONFIG, SUMMARY, Run, config_text, save_run
+from surnamer_train.runs import CHECKPOINTS, CONFIG, Run, config_text, save_run
+from surnamer_train.scores import scores_by_script
 
 _FINGERPRINT = "data.sha256"
 _CONTINUED_RATE = 0.5  # of the peak, when a refit goes on from the best checkpoint
@@ -38,7 +39,7 @@ def train(
         if not overwrite:
             raise SurnamerError(f"{out} holds an unfinished run. Add --resume, or --overwrite.")
     else:
-        check_vacant(out, SUMMARY, "run", overwrite)
+        check_vacant(out, overwrite)
 
     config = make_config(options)
     pretrained = load_pretrained(config.settings.init) if config.settings.init else None
@@ -55,28 +56,12 @@ def train(
             (draft / CONFIG).write_bytes(config_text(config))
             (draft / _FINGERPRINT).write_text(data.facts["fingerprint"])
     elif (checkpoints / _FINGERPRINT).read_text() != data.facts["fingerprint"]:
-        raise SurnamerError(f"The data has changed since {out} began. Start again with --overwrite.")
+        raise SurnamerError(
+            f"The data has changed since {out} began. Start again with --overwrite."
+        )
     run = trainer.run()
     save_run(run, out)
     return run
-
-
-def describe(run: Run) -> str:
-    """What was trained, and how well each network did on the validation rows."""
-    facts = run.facts
-    lines = [f"{facts['rows']:,} rows, {len(run.labels.codes)} labels, {facts['weights']:,} weights."]
-    if facts["skipped_rows"]:
-        lines.append(
-            f"Left out {facts['skipped_rows']:,} rows with no surname, no label, "
-            "or a label that no training row has."
-        )
-    for stage, history in run.history.items():
-        if "val_loss" in (best := history[best_epoch(history) - 1]):
-            lines.append(
-                f"{stage}: best at epoch {best['epoch']} of {len(history)}, validation loss "
-                f"{best['val_loss']:.3f}, class-weighted accuracy {best['val_accuracy']:.1%}."
-            )
-    return "\n".join(lines)
 
 
 def _resumed(options: Mapping[str, Any], out: Path) -> dict[str, Any]:
@@ -84,7 +69,7 @@ def _resumed(options: Mapping[str, Any], out: Path) -> dict[str, Any]:
         raise SurnamerError(f"{out} holds no unfinished run. Leave out --resume to start one.")
     saved = read_options(out / CHECKPOINTS / CONFIG)
     before, after = (make_config(values).as_dict() for values in (saved, {**saved, **options}))
-    # Tables of networks are saved with their automatic values filled in, so they cannot be compared.
+    # Tables are saved with their automatic values filled in, so they cannot be compared.
     ignored = ("device", "ensemble", "teachers")
     if changed := [key for key in before if before[key] != after[key] and key not in ignored]:
         raise SurnamerError(
@@ -133,7 +118,10 @@ class _Trainer:
         settings, data = self._config.settings, self._data
         model = self._fit_all(final=False)
         remembered = data.train if settings.memory else None
-        calibration = calibrate(model, remembered, data.calibration, torch.tensor(data.labels.prior))
+        calibration = calibrate(
+            model, remembered, data.calibration, torch.tensor(data.labels.prior)
+        )
+        by_script = scores_by_script(model, data)
         if settings.refit:
             model = self._fit_all(final=True)
         for member in model.classifiers:
@@ -147,10 +135,13 @@ class _Trainer:
         facts = data.facts | {
             "weights": sum(weight.numel() for weight in model.parameters()),
             "calibration": asdict(calibration),
+            "validation_by_script": by_script,
             "torch": str(torch.__version__),
         }
         model = model.cpu().eval()
-        return Run(self._config, data.vectorizer, data.labels, model, self._history, facts, data.sample)
+        return Run(
+            self._config, data.vectorizer, data.labels, model, self._history, facts, data.sample
+        )
 
     def _fit_all(self, final: bool) -> Model:
         teachers = self._config.teachers
@@ -173,7 +164,9 @@ class _Trainer:
         network = copy.deepcopy(self._fresh[name])
         seed = settings.seed + 2**32 * len(self._history)
         checkpoint = self._checkpoints / f"{title}.pth"
-        stage = Stage(checkpoint, seed, data.train, data.validation, teacher, settings.distil)
+        stage = Stage(
+            checkpoint, seed, len(data.train), data.train, data.validation, teacher, settings.distil
+        )
         if final:
             stage = replace(stage, train=data.whole, validation=None)
             useful = self._history[name][: best_epoch(self._history[name])]

@@ -19,7 +19,9 @@ from surnamer.labelled import read_examples
 @click.option("-k", type=int, default=5, show_default=True, help="The k of top-k.")
 @click.option("--report", type=click.Path(path_type=Path), help="Also write this HTML page.")
 @shared_options
-def main(data: str, split: str | None, train: str | None, k: int, report: Path | None, **options: Any) -> None:
+def main(
+    data: str, split: str | None, train: str | None, k: int, report: Path | None, **options: Any
+) -> None:
     """Score a model on labelled surnames."""
     with needs_extra("eval", "sn-eval"):
         from surnamer.evaluation import evaluate
@@ -30,7 +32,9 @@ def main(data: str, split: str | None, train: str | None, k: int, report: Path |
     refuse_same_file(report, data, train)
     predictor = predictor_from(options | {"full_names": None})  # the reader takes out the surnames
     examples = read_examples(source_from(data, options), options["label_column"])
-    training = read_examples(source_from(train, options), options["label_column"]) if train else None
+    training = (
+        read_examples(source_from(train, options), options["label_column"]) if train else None
+    )
     if split:
         examples = examples.in_split(split)
     elif examples.splits is not None and examples.splits.min() != examples.splits.max():

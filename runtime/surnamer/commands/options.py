@@ -20,17 +20,40 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _SHARED = [
     click.option("--column", help="Heading of the surname column, if it is not a usual one."),
-    click.option("--encoding", default="utf-8", show_default=True, help="Text encoding of the file."),
-    click.option("--full-names", type=click.Choice(NAME_ORDERS), help="The names are whole names in this order; Family, Given is understood too."),
+    click.option(
+        "--encoding", default="utf-8", show_default=True, help="Text encoding of the file."
+    ),
+    click.option(
+        "--full-names",
+        type=click.Choice(NAME_ORDERS),
+        help="The names are whole names in this order; Family, Given is understood too.",
+    ),
     click.option("--model", default="mlp", show_default=True, help="mlp, cnn, or a bundle folder."),
-    click.option("--level", default=BASE_LEVEL, show_default=True, help="country, group or continent."),
-    click.option("--prior", default="default", show_default=True, help="default, uniform, population, or a CSV file of code and weight."),
-    click.option("--device", type=click.Choice(DEVICES), default="cpu", show_default=True, help="Where the model runs."),
-    click.option("--threads", type=int, default=1, show_default=True, help="Threads for large inputs."),
+    click.option(
+        "--level", default=BASE_LEVEL, show_default=True, help="country, group or continent."
+    ),
+    click.option(
+        "--prior",
+        default="default",
+        show_default=True,
+        help="default, uniform, population, or a CSV file of code and weight.",
+    ),
+    click.option(
+        "--device",
+        type=click.Choice(DEVICES),
+        default="cpu",
+        show_default=True,
+        help="Where the model runs.",
+    ),
+    click.option(
+        "--threads", type=int, default=1, show_default=True, help="Threads for large inputs."
+    ),
     click.option("--json", "as_json", is_flag=True, help="Print JSON."),
 ]
 
-no_header_option = click.option("--no-header", is_flag=True, help="The file is a plain list, one name a line.")
+no_header_option = click.option(
+    "--no-header", is_flag=True, help="The file is a plain list, one name a line."
+)
 
 
 def shared_options(command: F) -> F:

@@ -16,13 +16,22 @@ _FILE_ONLY = ("output", "column", "no_header", "prefix", "decimal")
 @click.command("sn-predict", cls=Command)
 @click.argument("names", nargs=-1)
 @click.option("-k", type=int, default=3, show_default=True, help="Answers for each name.")
-@click.option("--min-probability", type=click.FloatRange(0, 1), default=0.0, help="Give no answer if the best one is less likely than this.")
+@click.option(
+    "--min-probability",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="Give no answer if the best one is less likely than this.",
+)
 @click.option("--csv", metavar="FILE", help="Score a CSV file; - is standard input.")
 @click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
 @no_header_option
 @click.option("--country-names", is_flag=True, help="Write country names in place of codes.")
 @click.option("--prefix", default="", help="Put this before the new columns' headings.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="Decimal mark.  [default: a comma in files with semicolons]")
+@click.option(
+    "--decimal",
+    type=click.Choice([".", ","]),
+    help="Decimal mark.  [default: a comma in files with semicolons]",
+)
 @shared_options
 def main(names: tuple[str, ...], k: int, csv: str | None, **options: Any) -> None:
     """Estimate which countries NAMES, or the surnames in a CSV file, come from.
@@ -36,7 +45,9 @@ def main(names: tuple[str, ...], k: int, csv: str | None, **options: Any) -> Non
             raise SurnamerError("--csv writes CSV. Leave out --json.")
         return _score_file(csv, k, options)
     if unused := [name for name in _FILE_ONLY if options[name]]:
-        raise SurnamerError(f"--{unused[0].replace('_', '-')} applies to files. Add --csv, or leave it out.")
+        raise SurnamerError(
+            f"--{unused[0].replace('_', '-')} applies to files. Add --csv, or leave it out."
+        )
     predictor = predictor_from(options)
     result = predictor.predict_batch(names, k, min_probability=options["min_probability"])
     if options["as_json"]:
@@ -45,7 +56,9 @@ def main(names: tuple[str, ...], k: int, csv: str | None, **options: Any) -> Non
     return _show(names, result, predictor)
 
 
-def _entries(names: tuple[str, ...], result: Predictions, labels: tuple[str, ...]) -> list[dict[str, Any]]:
+def _entries(
+    names: tuple[str, ...], result: Predictions, labels: tuple[str, ...]
+) -> list[dict[str, Any]]:
     rows = zip(result.label_indices.tolist(), result.probabilities.tolist(), strict=True)
     return [
         {
@@ -83,9 +96,12 @@ def _score_file(csv: str, k: int, options: dict[str, Any]) -> None:
     source = source_from(csv, options)
     tally = score_csv(predictor_from(options), source, output, layout, show_progress)
     total = sum(tally.by_status.values())
-    click.echo(f"{total:,} rows: {counts_line(tally.by_status) or 'none below the header'}.", err=True)
+    click.echo(
+        f"{total:,} rows: {counts_line(tally.by_status) or 'none below the header'}.", err=True
+    )
     if tally.long_rows:
         click.echo(
-            f"{tally.long_rows:,} rows had more cells than the header; those cells follow the new ones.",
+            f"{tally.long_rows:,} rows had more cells than the header; "
+            "those cells follow the new ones.",
             err=True,
         )

@@ -75,6 +75,8 @@ def _echo(text: str) -> None:
 
 def _width(text: str) -> int:
     return sum(
-        0 if unicodedata.category(char) == "Mn" else 1 + (unicodedata.east_asian_width(char) in "WF")
+        0
+        if unicodedata.category(char) == "Mn"
+        else 1 + (unicodedata.east_asian_width(char) in "WF")
         for char in text
     )

@@ -5,11 +5,24 @@ from typing import Any
 
 import click
 
-from surnamer.commands.options import no_header_option, predictor_from, refuse_same_file, shared_options, source_from
-from surnamer.commands.reporting import Command, counts_line, echo_json, echo_table, printable, show_progress
-from surnamer.composition import summarise_csv
+from surnamer.commands.options import (
+    no_header_option,
+    predictor_from,
+    refuse_same_file,
+    shared_options,
+    source_from,
+)
+from surnamer.commands.reporting import (
+    Command,
+    counts_line,
+    echo_json,
+    echo_table,
+    printable,
+    show_progress,
+)
 from surnamer.errors import needs_extra
 from surnamer.results import Composition
+from surnamer.summary import summarise_csv
 
 _LEAST_SHOWN = 0.005
 
@@ -33,7 +46,9 @@ def main(csv: str, by: str | None, plot: Path | None, **options: Any) -> None:
     predictor = predictor_from(options)
     groups = summarise_csv(predictor, source_from(csv, options), by, show_progress)
     if plot:
-        plot_composition(groups, dict(zip(predictor.labels, predictor.label_names, strict=True)), plot)
+        plot_composition(
+            groups, dict(zip(predictor.labels, predictor.label_names, strict=True)), plot
+        )
     if options["as_json"]:
         entries = [
             {

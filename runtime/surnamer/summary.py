@@ -1,0 +1,48 @@
+"""The make-up of a CSV file, whole or for each value of a column."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+
+from surnamer.composition import estimate_composition
+from surnamer.errors import SurnamerError
+from surnamer.headings import Role
+from surnamer.predictor import Predictor
+from surnamer.results import Composition
+from surnamer.table import Source, Table
+
+MAX_GROUPS = 1000
+
+
+def summarise_csv(
+    predictor: Predictor,
+    source: Source,
+    by: str | None = None,
+    progress: Callable[[int, float | None], None] | None = None,
+) -> dict[str, Composition]:
+    """The make-up of a file for each value of the column `by`; without one, under the key ""."""
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    with Table(source) as table:
+        column = None if by is None else Role(by, by, "--by").require(table.header, table.name, by)
+        rows = 0
+        for block in table.blocks():
+            if len(table.header) > 1:  # a row of empty cells is nobody
+                block = block._replace(rows=[row for row in block.rows if any(row)])
+            if column is None:
+                tallies[""].update(table.names(block))
+            else:
+                groups = defaultdict(list)
+                for value, name in zip(block.column(column), table.names(block), strict=True):
+                    groups[value].append(name)
+                for value, names in groups.items():
+                    tallies[value.strip()].update(names)
+            if len(tallies) > MAX_GROUPS:
+                raise SurnamerError(
+                    f"The column {by} has over {MAX_GROUPS:,} values. Give --by a coarser one."
+                )
+            rows += len(block.rows)
+            if progress:
+                progress(rows, table.file.fraction_read())
+    if not rows:
+        raise SurnamerError(f"{table.name} has no rows below its header. Add some names.")
+    in_order = sorted(tallies, key=lambda value: value.zfill(20) if value.isdecimal() else value)
+    return {value: estimate_composition(predictor, tallies.pop(value)) for value in in_order}

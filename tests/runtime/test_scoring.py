@@ -1,0 +1,211 @@
+import csv
+import gzip
+import io
+import json
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support import BIN, refusal, reseal, succeed, write_csv
+from surnamer import table
+from surnamer.scoring import Layout, score_csv
+from surnamer.table import Source
+
+NEW = "nationality_1,probability_1,surname_status"
+SURE = ("-k", 1, "--prior")
+
+
+@pytest.fixture
+def score(tmp_path):
+    """Output for some input, under a prior that makes every answer IT with probability 1."""
+    prior = write_csv(tmp_path / "prior.csv", [("code", "weight"), ("IT", 1)])
+
+    def scored(content, *options):
+        data = content.encode() if isinstance(content, str) else content
+        result = succeed("sn-predict", "--csv", "-", *SURE, prior, *options, stdin=data)
+        return result.stdout_bytes.decode() if isinstance(content, str) else result.stdout_bytes
+
+    return scored
+
+
+def test_cells_pass_through_as_they_were_written(score):
+    assert score('id,surname,note\n007,Null,"a\r\nb"\n"8",,=1+1\n9,12,"say ""x"""') == (
+        f'id,surname,note,{NEW}\n007,Null,"a\r\nb",IT,1.0000,ok\n"8",,=1+1,,,empty\n'
+        '9,12,"say ""x""",,,no_letters\n'
+    )
+
+
+def test_a_spreadsheet_gets_its_dialect_back(score):
+    text = "\ufeffMembers, 2026;\r\n;\r\nNr; LAST_NAME \r\n1;Rossi\r\n\r\n"
+    head = f"\ufeffMembers, 2026;\r\n;\r\nNr; LAST_NAME ;{NEW.replace(',', ';')}\r\n"
+    assert score(text) == f"{head}1;Rossi;IT;1,0000;ok\r\n\r\n"
+    assert (
+        score(text, "--decimal", ".", "--country-names") == f"{head}1;Rossi;Italy;1.0000;ok\r\n\r\n"
+    )
+    assert score("surname\nRossi\n", "--decimal", ",").endswith('Rossi,IT,"1,0000",ok\n')
+
+
+def test_short_and_long_rows_keep_our_cells_under_our_headings(score):
+    assert score('surname,a\nRossi\nRossi,1,"x,y"\n').splitlines()[1:] == [
+        "Rossi,,IT,1.0000,ok",
+        'Rossi,1,IT,1.0000,ok,"x,y"',
+    ]
+
+
+def test_a_blank_line_in_one_column_is_an_empty_name(score):
+    assert score("Apellido\r\rRossi\r") == f"Apellido,{NEW}\r,,,empty\rRossi,IT,1.0000,ok\r"
+
+
+def test_a_title_that_is_one_of_our_words_is_still_a_title(score):
+    assert score("Surnames\nid,surname\n1,Rossi\n").startswith(f"Surnames\nid,surname,{NEW}\n")
+
+
+def test_a_plain_list_cannot_become_formulas(score):
+    assert score("=cmd()\nKing, Jr\n@Rossi;=1\n", "--no-header").splitlines() == [
+        f"surname,{NEW}",
+        "'=cmd(),IT,1.0000,ok",
+        '"King, Jr",IT,1.0000,ok',
+        '"\'@Rossi;=1",IT,1.0000,ok',
+    ]
+
+
+def test_a_models_labels_cannot_become_formulas(bundle, tmp_path):
+    def rename(metadata):
+        metadata["labels"]["names"] = ["=A1", "+B", "-C"]
+
+    reseal(shutil.copytree(bundle, tmp_path / "b"), rename)
+    options = ("--csv", "-", "--model", tmp_path / "b", "--country-names")
+    row = succeed("sn-predict", *options, stdin="surname\nRossi\n").stdout.splitlines()[1]
+    assert set(row.split(",")[1:6:2]) == {"'=A1", "'+B", "'-C"}
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-be"])
+def test_a_named_encoding_is_read_and_kept(score, encoding):
+    output = score("surname\nMuñoz\n".encode(encoding), "--encoding", encoding)
+    assert output.decode(encoding) == f"surname,{NEW}\nMuñoz,IT,1.0000,ok\n"
+
+
+def test_gzip_in_and_out_over_the_input(tmp_path):
+    path = tmp_path / "a.csv.gz"
+    path.write_bytes(gzip.compress(b"surname\nRossi\n\n"))
+    path.chmod(0o600)
+    assert succeed("sn-predict", "--csv", path, "-o", path).stderr == "2 rows: 1 ok, 1 empty.\n"
+    assert b"\nRossi,IT," in gzip.decompress(path.read_bytes())
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_whole_names_are_scored_only_on_request():
+    text = "Author\nAda Okafor\nRossi, Anna\n"
+    assert "--full-names" in refusal("sn-predict", "--csv", "-", stdin=text)
+    output = succeed("sn-predict", "--csv", "-", "--full-names", "given-family", stdin=text).stdout
+    assert [line.split(",")[1] for line in output.splitlines()[1:]] == ["NG", "IT"]
+
+
+def test_a_prefix_gets_round_a_clash(score):
+    text = "surname,Surname_Status\nRossi,x\n"
+    assert "--prefix" in refusal("sn-predict", "--csv", "-", stdin=text)
+    assert "new_surname_status\n" in score(text, "--prefix", "new_")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b"id;email\n1;a\n", "no surname column (found: id, email). Name it with --column."),
+        (b"Rossi\nSmith\n", "--no-header"),
+        (b"surname,Last name\nA,B\n", "several surname columns: surname, Last name"),
+        (b"surname\nMu\xf1oz\n", "--encoding"),
+        ("surname\nRossi\n".encode("utf-16"), "utf-16"),
+        (b"PK\x03\x04rest", "workbook"),
+        (gzip.compress(b"surname\nRossi\n")[:-6], "Cannot read"),
+        (b'id,surname\n1,"a\nb"\n2,"Jones\n3,Rossi\n', "line 4"),
+        (b'id,surname\n2,"Jones\n3,"Rossi"\n', "line 2"),
+        (b"surname\n" + b"a" * 9_000_000, "past the limit"),
+        (b'surname\n"' + b"a\n" * 2_100_000, "past the limit"),
+        (b"surname\n" + b"," * 20_000, "20,000 columns"),
+    ],
+    ids=range(13),
+)
+def test_a_bad_file_gets_one_message_and_no_output(tmp_path, content, message):
+    (tmp_path / "in.csv").write_bytes(content)
+    assert message in refusal(
+        "sn-predict", "--csv", tmp_path / "in.csv", "-o", tmp_path / "out.csv"
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
+
+
+def test_a_large_cell_is_within_the_limits(score):
+    cell = '"' + "line\n" * 200_000 + '"'
+    assert score(f"surname,text\nRossi,{cell}\n").endswith(f"Rossi,{cell},IT,1.0000,ok\n")
+
+
+CELLS = st.text(st.sampled_from('ab é,;\t|"\r\n=') | st.characters(codec="utf-8"), max_size=6)
+
+
+@given(
+    rows=st.lists(st.lists(CELLS, min_size=3, max_size=3), max_size=12),
+    delimiter=st.sampled_from(",;\t|"),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    piece=st.integers(1, 40),
+)
+def test_any_table_comes_back_with_its_cells(
+    predictor, tmp_path, monkeypatch, rows, delimiter, line_end, piece
+):
+    monkeypatch.setattr(table, "_PIECE", piece)  # so that rows straddle the pieces read
+    monkeypatch.setattr(table, "MAX_TITLE_ROWS", 0)
+    rows = [["id", "surname", "note"], *rows]
+    dialect = {"delimiter": delimiter, "lineterminator": line_end, "quoting": csv.QUOTE_ALL}
+    source = Source(write_csv(tmp_path / "in.csv", rows, **dialect))
+    score_csv(predictor, source, tmp_path / "out.csv", Layout(k=1))
+    text = (tmp_path / "out.csv").read_bytes().decode()
+    found = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
+    assert [row[:3] for row in found] == rows
+    expected = predictor.predict_batch([row[1] for row in rows[1:]], 1).nationalities[:, 0]
+    assert [row[3] for row in found[1:]] == expected.tolist()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_job_leaves_the_old_output(tmp_path, stop):
+    out = tmp_path / "out.csv"
+    out.write_text("old")
+    command = [BIN / "sn-predict", "--csv", "-", "-o", out]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as job:
+        job.stdin.write(b"surname\n" + b"Rossi\n" * 400_000)
+        job.stdin.flush()
+        time.sleep(0.2)
+        job.send_signal(stop)
+        assert job.wait(30) != 0
+        assert b"Traceback" not in job.stderr.read()
+    assert out.read_text() == "old"
+    assert stop == signal.SIGKILL or list(tmp_path.iterdir()) == [out]
+
+
+def test_a_failed_write_leaves_the_input_whole(tmp_path):
+    path, text = tmp_path / "a.csv", "surname\n" + "Rossi\n" * 5000
+    path.write_text(text)
+    script = f'ulimit -f 50; exec "{BIN}/sn-predict" --csv a.csv -o a.csv'
+    done = subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.startswith("Error: Cannot write a.csv")
+    assert path.read_text() == text and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_closed_pipe_ends_quietly(tmp_path):
+    (tmp_path / "a.csv").write_text("surname\n" + "Rossi\n" * 100_000)
+    script = f'"{BIN}/sn-predict" --csv a.csv | head -n 1'
+    done = subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout[:8], done.stderr) == ("surname,", "")
+
+
+def test_names_as_a_table_and_as_json():
+    lines = succeed("sn-predict", "Müller", "42\x1b", "-k", 1).stdout.splitlines()
+    assert lines[1].split()[:3] == ["Müller", "Germany", "(DE)"]
+    assert lines[2].split() == ["42", "no", "answer:", "no_letters"]
+    first, second = json.loads(succeed("sn-predict", "Rossi", "", "--json").stdout)
+    assert (first["status"], first["predictions"][0]["nationality"]) == ("ok", "IT")
+    assert second == {"surname": "", "status": "empty", "predictions": []}
+    assert "1 or more" in refusal("sn-predict", "Rossi", "-k", 0)
