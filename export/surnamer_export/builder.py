@@ -62,13 +62,26 @@ class Builder:
             return self("Mul", centred, scale)
         return self._widened(stored, stored)
 
-    def rows(self, table: Tensor, indices: str) -> str:
-        """Rows of a large table as float32. The table stays small, so that it stays in cache."""
+    def row_sums(self, table: Tensor, indices: str, count: str, most: int) -> str:
+        """Sum a large table's rows over the first axis of `indices`: `count` long, at most `most`.
+
+        The table stays small until its rows are picked, so that it stays in cache.
+        """
         stored, scale = self._shrunk(table, by_row=False)
-        found = self("Gather", stored, indices)
-        if scale is not None:
-            return self("DequantizeLinear", found, scale, self.constant(ZERO_POINT, np.uint8))
-        return self._widened(found, stored)
+        found = self("Gather", stored, indices)  # (count, batch, width)
+        if scale is None:
+            return self.reduce("Sum", self._widened(found, stored), 0)
+        # As a product with ones, which onnxruntime's CPU turns into one exact integer sum: a fifth
+        # off the graph's time. Other devices run it as written.
+        ones = self.first(self.constant(np.ones((1, most)), np.uint8), count, 1)
+        flat = self("Reshape", found, self.constant([0, -1]))  # WebGPU has no 8-bit Flatten
+        unit, zero = self.constant(1, np.float32), self.constant(0, np.uint8)
+        sums = self(
+            "MatMul",
+            self("DequantizeLinear", ones, unit, zero),
+            self("DequantizeLinear", flat, scale, self.constant(ZERO_POINT, np.uint8)),
+        )
+        return self("Reshape", sums, self.constant([-1, table.shape[1]]))
 
     def _widened(self, value: str, stored: str) -> str:
         is_half = self.tensors[stored].data_type == TensorProto.FLOAT16

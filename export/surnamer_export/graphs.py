@@ -102,7 +102,7 @@ def _ngrams(node: Builder, encoder: NgramEncoder, length: int) -> str:
     windows = node.first(node.exact(encoder.hashes), needed, 0)
     hashes = node("Gemm", windows, node.cast(IDS, np.float64), transB=1)  # (n-grams, batch)
     rows = node("Mod", node.cast(hashes, np.int64), node.constant(encoder.rows))
-    sums = node.reduce("Sum", node.rows(encoder.table, rows), 0)  # (batch, width)
+    sums = node.row_sums(encoder.table, rows, needed, len(encoder.hashes))  # (batch, width)
     scales = node.constant(encoder.scales(lengths)[:, None].numpy(), np.float32)
     means = node("Mul", sums, node("Gather", scales, _lengths(node)))
     by_letter = node("Gather", node.exact(encoder.script_rows), node.exact(encoder.scripts))

@@ -20,7 +20,6 @@ def session_options() -> ort.SessionOptions:
     # nothing is pinned to a core, and nothing is lost in a fork.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
-    options.enable_mem_pattern = False  # it would keep a plan for every batch size
     options.add_session_config_entry("session.load_model_format", "ONNX")
     # A model can name other files to read weights from. Nothing can lie below a plain file.
     options.add_session_config_entry(
@@ -33,6 +32,7 @@ def open_session(
     model: bytes, device: str, options: ort.SessionOptions | None = None
 ) -> ort.InferenceSession:
     options = options or session_options()
+    options.enable_mem_pattern = device == "cpu"  # a plan for each batch size: few, on the CPU
     providers: list[Any] | None = [_CPU]
     if device == "cuda":
         if _CUDA not in ort.get_available_providers():

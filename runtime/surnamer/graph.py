@@ -21,7 +21,7 @@ IDS, BIAS, MEMBERSHIP = "ids", "bias", "membership"
 PROBABILITIES, SUMS = "probabilities", "sums"
 
 # Names in one run: what stays in a core's cache, or enough to fill a card.
-_BATCH_SIZES = {"cpu": 512, "webgpu": 4096, "cuda": 16384}
+_BATCH_SIZES = {"cpu": 256, "webgpu": 4096, "cuda": 16384}
 _REFERENCE_TOLERANCE = 1e-3
 _WEBGPU_TURN = threading.Lock()  # its sessions share one command queue
 

@@ -61,7 +61,7 @@ class Examples:
 
 def split_number(word: str, where: str) -> int:
     try:
-        return _SPLIT_WORDS[word.strip().casefold()]
+        return _SPLIT_WORDS[heading_key(word)]
     except KeyError:
         raise SurnamerError(f"{where} holds {word[:40]!r}. Use {listed(SPLITS)}.") from None
 

@@ -24,9 +24,14 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
+)
 def test_the_examples_run_and_print_what_the_page_shows(page, folder):
-    options = {"cwd": folder, "env": os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}}
+    options = {
+        "cwd": folder,
+        "env": os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"},
+    }
     program = ""
     for kind, text in BLOCK.findall(page.read_text()):
         if kind == "toml":

@@ -11,7 +11,9 @@ from support import BIN, ROOT, labelled_rows, output_of, succeed
 
 from surnamer import Predictor
 
-SURNAMES = pd.Series([None, "42", "Müller", *(name for name, _ in labelled_rows(30))], name="surname")
+SURNAMES = pd.Series(
+    [None, "42", "Müller", *(name for name, _ in labelled_rows(30))], name="surname"
+)
 
 
 @pytest.fixture
@@ -58,7 +60,9 @@ def test_dask(example, expected):
     def loaded(dask_worker):
         return id(dask_worker.plugins["surnamer"].predictor)
 
-    with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+    with Client(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as client:
         lazy = example("with_dask").countries(client, dd.from_pandas(SURNAMES, npartitions=6))
         before, found = client.run(loaded), lazy.compute()
         assert client.run(loaded) == before and len(before) == 2
@@ -81,7 +85,11 @@ surnamer.Predictor.__init__ = logged
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-    with SparkSession.builder.master("local[2]").config("spark.ui.enabled", False).getOrCreate() as spark:
+    with (
+        SparkSession.builder.master("local[2]")
+        .config("spark.ui.enabled", False)
+        .getOrCreate() as spark
+    ):
         rows = [(row, name if isinstance(name, str) else None) for row, name in SURNAMES.items()]
         people = spark.createDataFrame(rows, "id long, surname string").repartition(8)
         found = example("with_spark").with_countries(spark, people).orderBy("id").toPandas()

@@ -15,7 +15,9 @@ ANSWERS = json.loads((STORED / "answers.json").read_bytes())
 
 def assert_answers_as_stored(folder):
     predictor = Predictor(folder, level="sea", prior="population")
-    np.testing.assert_allclose(predictor.predict_proba(list(ANSWERS)), list(ANSWERS.values()), atol=1e-5)
+    np.testing.assert_allclose(
+        predictor.predict_proba(list(ANSWERS)), list(ANSWERS.values()), atol=1e-5
+    )
 
 
 def test_the_bundle_gives_its_old_answers():

@@ -30,7 +30,8 @@ def test_the_wheel_predicts_without_torch(installed):
 
 
 @pytest.mark.parametrize(
-    ("command", "extra"), [("sn-train", "train"), ("sn-export", "train"), ("sn-eval --data x", "eval")]
+    ("command", "extra"),
+    [("sn-train", "train"), ("sn-export", "train"), ("sn-eval --data x", "eval")],
 )
 def test_a_missing_extra_is_named(installed, command, extra):
     (line,) = shell(installed, f"! {command} 2>&1").splitlines()
@@ -38,7 +39,16 @@ def test_a_missing_extra_is_named(installed, command, extra):
 
 
 def test_the_wheel_has_types_cards_and_small_models(installed):
-    sizes = {item.filename: item.file_size for item in zipfile.ZipFile(*installed.glob("*.whl")).infolist()}
-    assert {"surnamer/py.typed", "surnamer/report.html", "surnamer/artifacts/cnn/README.md"} <= set(sizes)
+    sizes = {
+        item.filename: item.file_size
+        for item in zipfile.ZipFile(*installed.glob("*.whl")).infolist()
+    }
+    assert {"surnamer/py.typed", "surnamer/report.html", "surnamer/artifacts/cnn/README.md"} <= set(
+        sizes
+    )
     for model, limit in (("mlp", 8e6), ("cnn", 16e6)):
-        assert 1e6 < sum(size for name, size in sizes.items() if f"artifacts/{model}/" in name) <= limit
+        assert (
+            1e6
+            < sum(size for name, size in sizes.items() if f"artifacts/{model}/" in name)
+            <= limit
+        )

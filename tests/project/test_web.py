@@ -25,11 +25,15 @@ pytestmark = pytest.mark.skipif(
 def site(request):
     output_of("npm", "run", "prestart", cwd=WEB)
     bundle = ROOT / "artifacts" / request.param
-    with subprocess.Popen(["node", WEB / "serve.js", "0", bundle], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        ["node", WEB / "serve.js", "0", bundle], stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
             url, requests = server.stdout.readline().strip(), []
             with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+                browser = playwright.chromium.launch(
+                    executable_path=shutil.which("chromium"), args=QUIET
+                )
                 page = browser.new_page(viewport={"width": 360, "height": 700})
                 page.on("request", lambda sent: requests.append(sent.url))
                 page.goto(url)
@@ -71,9 +75,16 @@ def test_the_module_gives_the_reference_answers(site):
 
 def test_the_module_spells_any_text_as_python_does(site, predictor):
     rng = random.Random(0)
-    pieces = [*"aIıİßΣé\u0301\u0307 -'’´.,\0\n\ufeffＡ가\u1100\u1161ำั่ｶﾞ𠮷Ꮳ1ẅ™\ue000", "Jr", "N/A", "x" * 20]
+    pieces = [
+        *"aIıİßΣé\u0301\u0307 -'’´.,\0\n\ufeffＡ가\u1100\u1161ำั่ｶﾞ𠮷Ꮳ1ẅ™\ue000",
+        "Jr",
+        "N/A",
+        "x" * 20,
+    ]
     names = ["".join(rng.choices(pieces, k=rng.randrange(7))) for _ in range(3000)]
-    script = f"async (names) => {{ {LOAD} return names.map((n) => predictor.vectorizer.encode(n)); }}"
+    script = (
+        f"async (names) => {{ {LOAD} return names.map((n) => predictor.vectorizer.encode(n)); }}"
+    )
     expected = [
         {"status": STATUSES[status], "ids": list(map(ord, spelling))}
         for spelling, status in map(predictor.bundle.vectorizer.spell, names)

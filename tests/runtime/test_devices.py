@@ -48,7 +48,7 @@ def test_webgpu_runs_the_heavy_nodes(model, tmp_path):
         nodes = [event["args"] for event in json.load(file) if "provider" in event.get("args", {})]
     # Heavy is whatever makes a float32, or picks rows from the n-gram table.
     heavy = [node for node in nodes if {"float", "uint8"} & set(node["output_type_shape"][0])]
-    heavy = [node for node in heavy if not node["op_name"].startswith("Memcpy")]
+    heavy = [node for node in heavy if not node["op_name"].startswith(("Memcpy", "Slice"))]
     assert {node["provider"] for node in heavy} == {"WebGpuExecutionProvider"}
     assert {"Gather", "Softmax", *["Conv"] * (model == "cnn")} <= {
         node["op_name"] for node in heavy
