@@ -3,9 +3,9 @@
 import time
 
 import click
-from world import data_option, markdown, read
 
 from surnamer import Predictor, SurnamerError
+from world import data_option, markdown, read
 
 
 @click.command(help=__doc__)

@@ -21,7 +21,7 @@ from surnamer_export.graphs import onnx_model
 from surnamer_export.references import REFERENCE_NAMES, references
 from surnamer_train.config import PATH_OPTIONS
 from surnamer_train.models import logits_of
-from surnamer_train.runs import Run, load_run
+from surnamer_train.runs import SUMMARY, Run, load_run
 
 FIRST_OPSET = 17
 TOLERANCE = 1e-5  # of a probability, with float32 weights
@@ -78,7 +78,7 @@ def export(
         raise SurnamerError(f"Opset {opset} is not supported. Use {FIRST_OPSET} to {newest}.")
     if weights not in WEIGHT_KINDS:
         raise SurnamerError(f"Unknown weights {weights!r}. Use one of: {', '.join(WEIGHT_KINDS)}.")
-    check_vacant(out, overwrite)
+    check_vacant(out, overwrite, foreign=[SUMMARY])
     run = load_run(run_folder)
 
     exported = _Exported(run, opset, "float32")

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -73,9 +73,12 @@ def atomic_folder(path: Path) -> Iterator[Path]:
             shutil.rmtree(draft, ignore_errors=True)
 
 
-def check_vacant(folder: Path, overwrite: bool) -> None:
+def check_vacant(folder: Path, overwrite: bool, foreign: Iterable[str]) -> None:
+    """`foreign` names what marks someone else's folder, which not even `overwrite` may harm."""
     if folder.exists() and not folder.is_dir():
         raise SurnamerError(f"{folder} is a file. Give --out a folder.")
+    if found := [name for name in foreign if (folder / name).exists()]:
+        raise SurnamerError(f"{folder} holds other work ({found[0]}). Choose another --out.")
     if folder.is_dir() and any(folder.iterdir()) and not overwrite:
         raise SurnamerError(
             f"{folder} already exists and is not empty. Add --overwrite, or choose another --out."

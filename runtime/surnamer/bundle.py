@@ -86,7 +86,7 @@ def shipped_folder(name: str) -> str:
 def load_bundle(model: str | os.PathLike[str]) -> Bundle:
     """Open a shipped model by name, or a bundle by its folder."""
     shipped = isinstance(model, str) and model in SHIPPED
-    folder = shipped_folder(str(model)) if shipped else os.fspath(model)
+    folder = shipped_folder(str(model)) if shipped else str(model)
     if not os.path.isdir(folder):
         raise SurnamerError(
             f"{folder} is not a bundle folder. Give a folder made by sn-export, "

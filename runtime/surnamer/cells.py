@@ -9,6 +9,11 @@ from numpy.typing import NDArray
 
 from surnamer.errors import SurnamerError
 
+# What spreadsheets and databases write for a missing value. NA, Null and None are real surnames.
+MISSING = [
+    *("n/a", "n.a.", "#n/a", "#na", "<na>", "\\n", "(null)", "<null>", "(blank)", "(none)"),
+    *("#value!", "#ref!", "#name?", "#null!", "#num!", "#div/0!"),
+]
 _SPACING = str.maketrans("", "", " \u00a0\u202f'’%")
 _NEEDS_QUOTES = re.compile('[,;\t|"\r\n]|^ ')
 _FORMULA = re.compile("[\t\r]|\\s*[-=+@＝＋－＠]")
@@ -51,7 +56,7 @@ def parse_weights(cells: Sequence[str], delimiter: str, where: str) -> NDArray[n
     for cell, text in texts.items():
         try:
             plain = text.replace(grouping, "") if _is_grouped(text, grouping) else text
-            values[cell] = float(plain.replace(decimal, "."))
+            values[cell] = float(plain.replace(decimal, ".")) / (100 if "%" in cell else 1)
         except ValueError:
             values[cell] = math.nan
         if not 0 <= values[cell] < 1e18:

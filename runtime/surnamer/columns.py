@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +49,7 @@ def _values(names: Any) -> list[Any]:
         )
     if len(getattr(names, "shape", [0])) != 1:
         raise SurnamerError('Expected one column of names, got a table. Pass table["surname"].')
-    if not isinstance(names, Iterable):
+    if not isinstance(names, Iterable) or isinstance(names, Mapping):
         raise SurnamerError(f"Expected a list or column of names, got {type(names).__name__}.")
     library = type(names).__module__.partition(".")[0]
     column: Any = names

@@ -54,10 +54,8 @@ def estimate_composition(predictor: Predictor, counts: Counter[str]) -> Composit
     allowed = prior > 0
     likelihoods = likelihoods if allowed.all() else likelihoods[:, allowed]
     likelihoods /= np.maximum(prior[allowed], 1e-30).astype(np.float32)
-    typical = prior_shares(labels, "default")[allowed]
-    likelihoods += (likelihoods @ (_STRANGERS * typical / typical.sum()).astype(np.float32))[
-        :, None
-    ]
+    strangers = np.minimum(_STRANGERS * prior_shares(labels, "default")[allowed], _SPARSITY)
+    likelihoods += (likelihoods @ strangers.astype(np.float32))[:, None] + np.float32(1e-12)
 
     # Noise is judged at one level whatever is asked for, so that the levels add up.
     families = labels.membership(next(iter(labels.levels), BASE_LEVEL))[1][allowed]

@@ -84,6 +84,7 @@ def evaluate(
             STATUSES[s]: _plain(n) for s, n in enumerate(by_status) if s > TRUNCATED and n
         },
         "unknown_labels": unknown,
+        "unlabelled": examples.unlabelled,
         **_scores(outcomes, k),
     }
     if training is not None:

@@ -10,19 +10,20 @@ NameOrder = Literal["given-family", "family-given"]
 NAME_ORDERS: tuple[str, ...] = get_args(NameOrder)
 
 SUFFIXES = ("jr", "jnr", "sr", "snr", "ii", "iii", "iv", "phd", "esq")
-_DEGREES = ("md", "msc", "bsc", "mba", "mph", "dds", "dphil", "rn")  # only ever after a comma
+_DEGREES = ("md", "msc", "bsc", "mba", "mph", "dds", "dphil", "rn")
 _TITLES = ("dr", "prof", "mr", "mrs", "ms", "mme", "mlle")
 _PARTICLES = frozenset(
     "'t abd abdel abdul abu af al ap av ben bin bint binti d' da dal dalla das de degli dei del "
-    "dela della delle dello den der des di do dos du el ibn la las le lo los mac mc ní nic o' op "
+    "dela della delle dello den der des di do dos du el ibn la las le lo los mac mc ní nic o o' op "
     "ould saint san st te ten ter uí van vanden vander vom von zu zum zur ó".split()
 )
 # Family names in their own right, in the languages that put the family name first.
-_ALSO_FAMILY_NAMES = frozenset(("do", "du", "la", "le", "lo", "mac", "das", "di", "san", "ó"))
+_ALSO_FAMILY_NAMES = frozenset(("do", "du", "la", "le", "lo", "mac", "das", "di", "san", "o", "ó"))
 _LINKS = frozenset(("y", "i", "e"))  # Ortega y Gasset
 _KINSHIP = frozenset(("filho", "neto", "junior", "júnior", "sobrinho"))  # Silva Filho
-_ASIDE = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]")
-_INITIALS = re.compile(r"(?:[^\W\d_]\.-?)+|[^\W\d_]\.-?[^\W\d_]")
+_ASIDE = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|\bet al\b\.?")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.-?)+|[^\W\d_]\.-?[^\W\d_]|[A-NP-Z]")  # O is a particle
+_HANGUL = re.compile("[\uac00-\ud7a3]{3}")
 _HAN_OR_HANGUL = re.compile("[\u3005\u3400-\u9fff\uac00-\ud7a3]{2,3}")
 
 
@@ -39,23 +40,26 @@ def surname_of(full_name: str, order: NameOrder = "given-family") -> str:
     if not parts:
         return full_name
     words = parts[0]
+    while len(words) > 1 and _key(words[0]) in _TITLES:
+        words = words[1:]
     if len(parts) > 1:  # catalogues write "Beethoven, Ludwig van"
         given = parts[1]
         moved = 0
         while moved < len(given) - 1 and given[-1 - moved] in _PARTICLES:
             moved += 1
         return " ".join(given[len(given) - moved :] + words)
-    while len(words) > 1 and _key(words[0]) in _TITLES:
-        words = words[1:]
-    while len(words) > 1 and _key(words[-1]) in SUFFIXES:
+    while len(words) > 1 and _key(words[-1]) in SUFFIXES + (_DEGREES if len(words) > 2 else ()):
         words = words[:-1]
     # An initial stands for a given name: "J. Smith" and "Smith J." are the same under any order.
     spelled = [word for word in words if not _INITIALS.fullmatch(word)] or words
     had_initial_first, words = spelled[0] != words[0], spelled
+    # Korean and Chinese names are written as one word, but so is a Japanese surname alone.
+    if len(words) == 1 and (_HANGUL if order == "given-family" else _HAN_OR_HANGUL).fullmatch(
+        words[0]
+    ):
+        return words[0][0]
     if order == "given-family":
         return " ".join(words[_family_start(words, had_initial_first) :])
-    if len(words) == 1 and _HAN_OR_HANGUL.fullmatch(words[0]):
-        return words[0][0]  # Chinese and Korean names are written without a space
     return " ".join(words[: _family_end(words)])
 
 

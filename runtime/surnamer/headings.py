@@ -67,7 +67,7 @@ SURNAME = Role(
 )
 FULL_NAME = Role(
     "name",
-    "name,names,full name,author,authors,author name,person,member,autor,auteur,naam,nombre,"
+    "name,names,full name,author,authors,author name,autor,auteur,naam,nombre,"
     "nombre completo,nom complet,nome,nome completo,фио,姓名,氏名",
     "--column",
 )

@@ -12,7 +12,7 @@ from itertools import compress, count
 import numpy as np
 from numpy.typing import NDArray
 
-from surnamer.cells import parse_weights
+from surnamer.cells import MISSING, parse_weights
 from surnamer.errors import SurnamerError, listed
 from surnamer.fullnames import surname_of
 from surnamer.headings import CODE, COUNT, LABEL, SPLIT, heading_key
@@ -107,11 +107,10 @@ def read_examples(source: Source, label_column: str | None = None) -> Examples:
 
     texts = [_tidy(cell) for cell in label.cells]
     codes = label.codes()
-    is_blank = np.array([not text for text in texts], bool)[codes]
+    is_blank = np.array([not text or text.lower() in MISSING for text in texts], bool)[codes]
     keep = ~is_blank
-    for row in np.array([cell == header[label.index] for cell in label.cells], bool)[
-        codes
-    ].nonzero()[0]:
+    is_heading = np.array([cell == header[label.index] for cell in label.cells], bool)
+    for row in is_heading[codes].nonzero()[0]:
         keep[row] &= names[row] != header[table.column]  # the header again, in joined files
     if not keep.any():
         raise SurnamerError(f"{file} has no labelled rows below its header. Add some.")
@@ -130,9 +129,8 @@ def read_examples(source: Source, label_column: str | None = None) -> Examples:
         weights = parse_weights(cells, table.delimiter, f"The count column of {file}")[rows]
     if splits:
         cells, rows = splits.kept(keep)
-        parts = np.array([split_number(cell, f"The split column of {file}") for cell in cells])[
-            rows
-        ]
+        numbers = [split_number(cell, f"The split column of {file}") for cell in cells]
+        parts = np.array(numbers)[rows]
     unlabelled = sum(1 for row in is_blank.nonzero()[0] if names[row].strip())
     names = list(compress(names, keep.tolist()))
     if source.full_names:

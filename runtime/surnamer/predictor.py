@@ -134,7 +134,10 @@ class Predictor:
         A name whose best answer is below `min_probability` gets none, and the status "uncertain".
         """
         k = self.answer_count(k)
-        if not 0 <= min_probability <= 1:
+        if (
+            not isinstance(min_probability, int | float | np.number)
+            or not 0 <= min_probability <= 1
+        ):
             raise SurnamerError(f"min_probability is {min_probability}. Use a value from 0 to 1.")
         texts, positions = _distinct(names)
         columns = np.full((len(texts), k), -1, np.int16)

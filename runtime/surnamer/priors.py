@@ -23,21 +23,21 @@ def prior_shares(labels: Labels, prior: str | Mapping[str, float]) -> NDArray[np
     """A share for each label, summing to 1."""
     if hasattr(prior, "items"):
         weights = _weights_by_label(labels, dict(prior.items()))
+    elif not isinstance(prior, str) or prior not in NAMED_PRIORS:
+        raise SurnamerError(
+            f"Unknown prior {prior!r:.40}. Use {', '.join(NAMED_PRIORS)}, or weights by label."
+        )
     elif prior == "default":
         weights = labels.prior
     elif prior == "uniform":
         weights = [1.0] * len(labels.codes)
-    elif prior == "population":
+    else:
         if labels.population is None:
             raise SurnamerError(
                 "This model stores no populations. Give sn-train --labels a file with a "
                 "population column, or pass your own weights as the prior."
             )
         weights = labels.population
-    else:
-        raise SurnamerError(
-            f"Unknown prior {prior!r}. Use {', '.join(NAMED_PRIORS)}, or weights by label."
-        )
     if not any(weights):
         raise SurnamerError("The prior's weights are all zero. Give at least one label a weight.")
     shares = np.array(weights, np.float64) / max(weights)

@@ -49,4 +49,6 @@ def remarks(scores: dict[str, Any]) -> list[str]:
         if counts := scores[key]:
             each = listed((f"{name} ({count:,.0f})" for name, count in counts.items()), 40)
             lines.append(f"Left out {sum(counts.values()):,.0f} rows because {why}: {each}.")
+    if scores["unlabelled"]:
+        lines.append(f"Left out {scores['unlabelled']:,} rows because they have no label.")
     return lines

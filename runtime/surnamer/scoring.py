@@ -65,6 +65,8 @@ def score_csv(
 
 @contextmanager
 def _text_output(path: Path | None, encoding: str) -> Iterator[Callable[[str], object]]:
+    if path is not None and path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise SurnamerError(f"The output is CSV, which {path} would hide. End its name in .csv.")
     with ExitStack() as stack:
         stream: Any = sys.stdout.buffer if path is None else stack.enter_context(atomic_file(path))
         if path is not None and path.suffix.lower() == ".gz":
@@ -139,10 +141,11 @@ class _RowWriter:
         for row in (widths != width).nonzero()[0].tolist():
             cells = block.rows[row]
             if len(cells) > width:
-                pieces[row, 0] = table.delimiter.join(map(quoted, cells[:width]))
+                text = pieces[row, 0]
+                written = list(map(quoted, cells)) if '"' in text else text.split(table.delimiter)
+                pieces[row, 0] = table.delimiter.join(written[:width])
                 last = pieces[row, -1].removesuffix(table.line_end)
-                extra = map(quoted, cells[width:])
-                pieces[row, -1] = table.delimiter.join([last, *extra]) + table.line_end
+                pieces[row, -1] = table.delimiter.join([last, *written[width:]]) + table.line_end
                 self.long_rows += any(cells[width:])
             elif cells:
                 pieces[row, 0] += table.delimiter * (width - len(cells))

@@ -25,6 +25,8 @@ def summarise_csv(
         column = None if by is None else Role(by, by, "--by").require(table.header, table.name, by)
         rows = 0
         for block in table.blocks():
+            if by is not None:
+                table.refuse_long_rows(block)
             if len(table.header) > 1:  # a row of empty cells is nobody
                 block = block._replace(rows=[row for row in block.rows if any(row)])
             if column is None:

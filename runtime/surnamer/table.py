@@ -35,7 +35,7 @@ class Source:
     path: str | os.PathLike[str]
     column: str | None = None
     encoding: str = "utf-8"
-    no_header: bool = False
+    no_header: bool | None = None  # None where a plain list would be of no use
     full_names: NameOrder | None = None
 
 
@@ -124,6 +124,11 @@ class Table:
         best = matches[0]
         if _filled(best.cells) == 1:
             best = next((found for found in matches if _filled(found.cells) > 1), best)
+        if chosen is None and _lies_in_data(best, candidates):
+            raise SurnamerError(
+                f"{self._absence(candidates[:1], role)} (Line {best.start + 1} has a usual "
+                "heading, but the rows above it look like data.)"
+            )
         self.delimiter, self.header = best.delimiter, best.cells
         self._check_size([self.header], 0)
         self.column = wanted.require(self.header, self.name, chosen)
@@ -145,6 +150,8 @@ class Table:
             return message
         if _showing(candidates, FULL_NAME.keys()):
             return f"{message} For whole names, add --full-names given-family or family-given."
+        if self.source.no_header is None:
+            return message
         return f"{message} For a plain list of names with no header, add --no-header."
 
     def blocks(self) -> Iterator[Block]:
@@ -243,6 +250,18 @@ def _candidates(lines: list[str], delimiter: str) -> Iterator[_Candidate]:
             start = reader.line_num
     except csv.Error:  # a field past the limit, most likely because this is not the separator
         return
+
+
+def _lies_in_data(header: _Candidate, candidates: list[_Candidate]) -> bool:
+    """Whether the rows straight above are as full as the header, and too many to be titles."""
+    width = _filled(header.cells)
+    most_titles = max(3 - width, 0)
+    above = [
+        found.cells
+        for found in candidates
+        if found.delimiter == header.delimiter and found.start < header.start
+    ][-most_titles - 1 :]
+    return len(above) > most_titles and all(_filled(cells) >= width for cells in above)
 
 
 def _showing(candidates: list[_Candidate], keys: set[str]) -> list[_Candidate]:

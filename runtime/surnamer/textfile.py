@@ -39,6 +39,9 @@ class TextFile:
                 f"{self.name} is an Excel or other workbook, or a zip file, not CSV. "
                 'Save the sheet as "CSV UTF-8".'
             )
+        if magic.startswith(codecs.BOM_UTF8) and self.encoding != "utf-8":
+            self.close()
+            raise SurnamerError(f"{self.name} is marked as UTF-8. Leave out --encoding.")
         stream = gzip.GzipFile(fileobj=self._bytes) if magic[:2] == b"\x1f\x8b" else self._bytes
         self._text = io.TextIOWrapper(stream, self.encoding, newline="")
         self.bom: str | None = None

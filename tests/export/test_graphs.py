@@ -9,7 +9,7 @@ from surnamer import SurnamerError
 from surnamer.devices import open_session
 from surnamer_export.graphs import onnx_model
 from surnamer_train.alphabet import fit_vectorizer
-from surnamer_train.config import make_config
+from surnamer_train.config import make_network
 from surnamer_train.models import Classifier, Model, logits_of
 
 NAMES = ["O", "Ng", "Lee", "Rossi", "Kowalczyk", "Papadopoulos"]
@@ -42,7 +42,7 @@ def build(options, length):
     vectorizer = fit_vectorizer(NAMES, np.ones(len(NAMES)), length, keep_case=False)
     torch.manual_seed(0)
     try:
-        network = Classifier(make_config(options).members[0], vectorizer, 3)
+        network = Classifier(make_network(options), vectorizer, 3)
     except SurnamerError:
         assume(False)
     ids = torch.from_numpy(vectorizer.encode(NAMES)[0])

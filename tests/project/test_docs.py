@@ -5,6 +5,7 @@ import re
 import sys
 
 import pytest
+
 from support import BIN, ROOT, labelled_rows, output_of, write_csv
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,8 +7,8 @@ from importlib import import_module
 import httpx
 import pandas as pd
 import pytest
-from support import BIN, ROOT, labelled_rows, output_of, succeed
 
+from support import BIN, ROOT, labelled_rows, output_of, succeed
 from surnamer import Predictor
 
 SURNAMES = pd.Series(

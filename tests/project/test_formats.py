@@ -3,8 +3,8 @@
 import json
 
 import numpy as np
-from support import ROOT
 
+from support import ROOT
 from surnamer import Predictor
 from surnamer_export.exporting import export
 from surnamer_train.training import train

@@ -3,6 +3,7 @@ import sys
 import zipfile
 
 import pytest
+
 from support import ROOT, output_of
 
 

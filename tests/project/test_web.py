@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import ROOT, output_of
 
+from support import ROOT, output_of
 from surnamer.vectorizer import STATUSES
 
 WEB = ROOT / "examples/web"
@@ -63,7 +63,8 @@ def test_the_module_gives_the_reference_answers(site):
     references = json.loads((bundle / "metadata.json").read_bytes())["references"]
     script = f"""async (names) => {{ {LOAD}
         const found = [];
-        for (const name of names) found.push([predictor.vectorizer.encode(name).ids, await predictor.predict(name)]);
+        for (const name of names)
+            found.push([predictor.vectorizer.encode(name).ids, await predictor.predict(name)]);
         return found;
     }}"""
     found = page.evaluate(script, [reference["surname"] for reference in references])

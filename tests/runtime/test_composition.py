@@ -68,4 +68,6 @@ def test_sn_summary_by_a_column(bundle, tmp_path):
     text = succeed("sn-summary", *options, "--plot", tmp_path / "p.png").stdout
     assert "year 10: 700 names scored; left out 1 no_letters" in text
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+    shifted = "surname,note,year\nSmith,a, b,2001\n"
+    assert "line 2" in refusal("sn-summary", "--csv", "-", "--by", "year", stdin=shifted)
     assert "found: Surname, Year" in refusal("sn-summary", "--csv", path, "--by", "month")

@@ -116,7 +116,9 @@ def test_to_pandas_keeps_the_index(predictor):
     assert table["nationality_1"].to_dict() == {9: "IT", 4: ""}
 
 
-@pytest.mark.parametrize("names", ["Rossi", b"Rossi", None, pd.DataFrame({"surname": ["Rossi"]})])
+@pytest.mark.parametrize(
+    "names", ["Rossi", b"Rossi", None, {"Rossi": 2}, pd.DataFrame({"surname": ["Rossi"]})]
+)
 def test_what_is_not_a_list_of_names_is_refused(predictor, names):
     with pytest.raises(SurnamerError, match="Expected"):
         predictor.predict_batch(names)

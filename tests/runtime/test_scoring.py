@@ -57,6 +57,10 @@ def test_short_and_long_rows_keep_our_cells_under_our_headings(score):
     ]
 
 
+def test_a_long_row_keeps_its_spaces(score):
+    assert score("surname\nRossi, Anna\n").endswith("Rossi,IT,1.0000,ok, Anna\n")
+
+
 def test_a_blank_line_in_one_column_is_an_empty_name(score):
     assert score("Apellido\r\rRossi\r") == f"Apellido,{NEW}\r,,,empty\rRossi,IT,1.0000,ok\r"
 
@@ -118,6 +122,8 @@ def test_a_prefix_gets_round_a_clash(score):
         (b"", "is empty"),
         (b"id;email\n1;a\n", "no surname column (found: id, email). Name it with --column."),
         (b"Rossi\nSmith\n", "--no-header"),
+        (b"Rossi\nSmith\nLee\nNom\nSato\n", "look like data"),
+        (b"id,word,kind\n1,Rossi,surname\n2,Sato,surname\n", "found: id, word, kind"),
         (b"surname,Last name\nA,B\n", "several surname columns: surname, Last name"),
         (b"surname\nMu\xf1oz\n", "--encoding"),
         ("surname\nRossi\n".encode("utf-16"), "utf-16"),
@@ -129,7 +135,7 @@ def test_a_prefix_gets_round_a_clash(score):
         (b'surname\n"' + b"a\n" * 2_100_000, "past the limit"),
         (b"surname\n" + b"," * 20_000, "20,000 columns"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_bad_file_gets_one_message_and_no_output(tmp_path, content, message):
     (tmp_path / "in.csv").write_bytes(content)
@@ -199,6 +205,14 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
     script = f'"{BIN}/sn-predict" --csv a.csv | head -n 1'
     done = subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert (done.stdout[:8], done.stderr) == ("surname,", "")
+
+
+def test_slips_are_caught(tmp_path):
+    prior = write_csv(tmp_path / "p.csv", [("code", "weight"), ("IT", 1)])
+    assert "--csv members.csv" in refusal("sn-predict", "members.csv")
+    for out, message in ((prior, "would be lost"), (tmp_path / "a.xlsx", "is CSV")):
+        options = ("--csv", "-", "--prior", prior, "-o", out)
+        assert message in refusal("sn-predict", *options, stdin="surname\nRossi\n")
 
 
 def test_names_as_a_table_and_as_json():

@@ -17,7 +17,7 @@ from surnamer_train.training import train
 
 HEADER = ("surname", "nationality")
 NEW = labelled_rows(50, seed=1)
-SMALL = {"embedding": 8, "buckets": 500, "channels": 8, "epochs": 4}
+SMALL = {"embedding": 8, "buckets": 500, "epochs": 4}
 
 
 def accuracy(run, rows=NEW):
@@ -205,6 +205,7 @@ def test_a_labels_file_gives_names_levels_and_populations(data, tmp_path):
         (None, ["--model", "nin", "--hidden", 9], "--head dense"),
         (None, ["--dropout", 1], "from 0 to 0.99"),
         (None, ["--init", "mlp", "--buckets", 99], "Leave out: buckets"),
+        (None, ["--depth", 5], "no use for: depth"),
         (None, ["--resume"], "no unfinished run"),
     ],
 )
@@ -227,6 +228,20 @@ def test_flags_win_over_the_file_and_typos_are_refused(data, tmp_path):
     assert "Unknown options: epoch" in refusal(
         "sn-train", "--config", config, "--out", tmp_path / "x"
     )
+
+
+@pytest.mark.parametrize("each", [2, 3, 5])
+def test_a_handful_of_rows_is_enough(tmp_path, each):
+    path = write_csv(tmp_path / "a.csv", [HEADER, *labelled_rows(each), ("Rossi", "N/A")])
+    assert train({"data": path}, tmp_path / "run").labels.codes == ["FI", "IT", "PL"]
+
+
+def test_overwrite_spares_other_work(data, run, bundle, tmp_path):
+    (tmp_path / "checkpoints").mkdir()
+    for out in (tmp_path, bundle):
+        assert "other work" in refusal("sn-train", "--data", data, "--out", out, "--overwrite")
+    assert "other work" in refusal("sn-export", run, "--out", run, "--overwrite")
+    assert "both" in refusal("sn-train", "--data", data, "--init", run, "--out", run, "--overwrite")
 
 
 def test_a_checkpoint_runs_no_code(tmp_path):

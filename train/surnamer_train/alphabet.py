@@ -11,14 +11,10 @@ import numpy as np
 from anyascii import anyascii
 from numpy.typing import NDArray
 
+from surnamer.cells import MISSING
 from surnamer.fullnames import SUFFIXES
 from surnamer.vectorizer import MAX_ID, SEPARATORS, Rules, Vectorizer
 
-# What spreadsheets and databases write for a missing value. NA, Null and None are real surnames.
-MISSING = [
-    *("n/a", "n.a.", "#n/a", "#na", "<na>", "\\n", "(null)", "<null>", "(blank)", "(none)"),
-    *("#value!", "#ref!", "#name?", "#null!", "#num!", "#div/0!"),
-]
 MIN_LETTER_WEIGHT = 2.0  # rarer letters train their base letter, or their script's stand-in
 
 _APOSTROPHES = "`´ʹʻʼʽʾʿˈˊˋ՚׳᾽᾿‘’‚‛′‵Ꞌꞌ"

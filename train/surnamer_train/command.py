@@ -59,7 +59,8 @@ def main(out: Path, config: Path | None, resume: bool, overwrite: bool, **flags:
     options = read_options(config) if config else {}
     options |= {name: value for name, value in flags.items() if value is not None}
     run = train(options, out, overwrite=overwrite, resume=resume)
-    click.echo(f"{describe(run)}\nSaved {out}. Next: sn-export {out}")
+    stale = f" --overwrite ({out / 'bundle'} still holds the old model)" * (out / "bundle").exists()
+    click.echo(f"{describe(run)}\nSaved {out}. Next: sn-export {out}{stale}")
 
 
 main.params += [_flag(spec) for spec in (*fields(Settings), *fields(Recipe))]

@@ -123,6 +123,10 @@ class Config:
         )
 
 
+_CONVOLUTION_OPTIONS = (
+    "depth channels kernel stride dilation padding local_pooling separable batch_norm residual "
+    "pointwise pooling head"
+).split()
 _BOOK = {
     **{"keep_case": True, "ascii_share": 0.0, "class_weight": 1.0, "memory": 0, "embedding": 0},
     **{"epochs": 100, "learning_rate": 1e-3, "schedule": "plateau"},
@@ -172,6 +176,10 @@ def make_config(options: Mapping[str, Any]) -> Config:
             _refuse_unknown(row, Recipe)
         tables[key] = [_build(Recipe, row) for row in rows]
     members = (_build(Recipe, own), *tables["ensemble"])
+    for recipe in (*members, *tables["teachers"]):
+        unused = _CONVOLUTION_OPTIONS if recipe.model.endswith("mlp") else ["ngrams"]
+        if idle := [key for key in unused if getattr(recipe, key) != getattr(Network, key)]:
+            raise SurnamerError(f"{recipe.model} has no use for: {listed(idle)}. Check --model.")
     return Config(_build(Settings, own), members, tuple(tables["teachers"]))
 
 

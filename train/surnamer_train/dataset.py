@@ -40,7 +40,7 @@ def load_dataset(settings: Settings, vectorizer: Vectorizer | None = None) -> Da
         settings.data,
         settings.column or None,
         settings.encoding,
-        False,
+        None,
         settings.full_names or None,
     )
     examples = read_examples(source, settings.label_column or None)
@@ -130,6 +130,8 @@ def _labels(settings: Settings, codes: list[str], prior: list[float]) -> Labels:
     shown = columns.get("name") or columns.get(BASE_LEVEL) or codes
     levels = {key: columns[key] for key in columns if key not in ("name", "population", BASE_LEVEL)}
     for level, parents in levels.items():
+        spelling = {parent.casefold(): parent for parent in reversed(parents)}
+        parents[:] = [spelling[parent.casefold()] for parent in parents]
         if "" in parents:
             raise SurnamerError(
                 f"{table.file} gives {codes[parents.index('')]} no {level}. "

@@ -20,7 +20,7 @@ def scores_by_script(model: Model, data: Dataset) -> dict[str, dict[str, float]]
     logits = logits_of(model, corpus.ids[:_MOST_SCORED]) - torch.tensor(data.labels.prior).log()
     hits = logits.topk(min(5, model.classes)).indices.numpy()[owners] == corpus.labels[pairs, None]
     shares = corpus.shares(pairs, owners)
-    scripts = np.array(scripts_of_ids(data.vectorizer))[corpus.ids[owners, 0]]
+    scripts = np.array(scripts_of_ids(data.vectorizer))[corpus.ids.numpy()[owners, 0]]
     rows = pd.DataFrame({"names": 1.0, "top_1": hits[:, 0], "top_5": hits.any(axis=1)})
     sums = rows.mul(shares, axis=0).groupby(scripts).sum()
     sums[["top_1", "top_5"]] = sums[["top_1", "top_5"]].div(sums["names"], axis=0)

@@ -11,9 +11,17 @@ import numpy as np
 import torch
 
 from surnamer.atomic import atomic_folder, check_vacant
+from surnamer.bundle import METADATA
 from surnamer.errors import SurnamerError, listed
 from surnamer_train.calibration import calibrate
-from surnamer_train.config import Config, Recipe, make_config, read_options, with_absolute_paths
+from surnamer_train.config import (
+    AUTO,
+    Config,
+    Recipe,
+    make_config,
+    read_options,
+    with_absolute_paths,
+)
 from surnamer_train.corpus import Corpus
 from surnamer_train.dataset import Dataset, load_dataset
 from surnamer_train.fitting import Epoch, Stage, best_epoch, fit
@@ -35,13 +43,15 @@ def train(
     checkpoints = out / CHECKPOINTS
     if resume:
         options = _resumed(options, out)
-    elif (checkpoints / CONFIG).exists():
+    elif (checkpoints / _FINGERPRINT).exists():
         if not overwrite:
             raise SurnamerError(f"{out} holds an unfinished run. Add --resume, or --overwrite.")
     else:
-        check_vacant(out, overwrite)
+        check_vacant(out, overwrite, foreign=[METADATA, CHECKPOINTS])
 
     config = make_config(options)
+    if config.settings.init == str(out.resolve()):
+        raise SurnamerError(f"{out} cannot be both the start and the result. Choose another --out.")
     pretrained = load_pretrained(config.settings.init) if config.settings.init else None
     if pretrained:
         config = make_config(pretrained.completed(options))
@@ -65,17 +75,27 @@ def train(
 
 
 def _resumed(options: Mapping[str, Any], out: Path) -> dict[str, Any]:
-    if not (out / CHECKPOINTS / CONFIG).exists():
+    if not (out / CHECKPOINTS / _FINGERPRINT).exists():
         raise SurnamerError(f"{out} holds no unfinished run. Leave out --resume to start one.")
     saved = read_options(out / CHECKPOINTS / CONFIG)
     before, after = (make_config(values).as_dict() for values in (saved, {**saved, **options}))
-    # Tables are saved with their automatic values filled in, so they cannot be compared.
-    ignored = ("device", "ensemble", "teachers")
-    if changed := [key for key in before if before[key] != after[key] and key not in ignored]:
+    if changed := [
+        key
+        for key in before | after
+        if key != "device" and _differs(before.get(key), after.get(key))
+    ]:
         raise SurnamerError(
             f"{out} began with other values of: {listed(changed)}. Resume it without those options."
         )
     return saved | {"device": after["device"]}
+
+
+def _differs(saved: Any, given: Any) -> bool:
+    """An option that was left automatic agrees with whatever it was worked out to be."""
+    if isinstance(saved, list) and isinstance(given, list) and len(saved) == len(given):
+        tables = zip(saved, given, strict=True)
+        return any(_differs(old[key], new[key]) for old, new in tables for key in old)
+    return bool(given not in (saved, AUTO))
 
 
 def _device(name: str) -> torch.device:

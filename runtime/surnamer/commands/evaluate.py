@@ -29,7 +29,7 @@ def main(
 
         if report:
             from surnamer.report import write_report
-    refuse_same_file(report, data, train)
+    refuse_same_file(report, data, train, options["prior"])
     predictor = predictor_from(options | {"full_names": None})  # the reader takes out the surnames
     examples = read_examples(source_from(data, options), options["label_column"])
     training = (

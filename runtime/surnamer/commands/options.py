@@ -79,7 +79,7 @@ def predictor_from(options: dict[str, Any]) -> Predictor:
 def source_from(path: str, options: dict[str, Any]) -> "Source":
     from surnamer.table import Source
 
-    no_header = options.get("no_header", False)
+    no_header = options.get("no_header")
     if no_header and options["column"] is not None:
         raise SurnamerError("A plain list has no columns. Leave out --column or --no-header.")
     return Source(path, options["column"], options["encoding"], no_header, options["full_names"])

@@ -4,7 +4,13 @@ from typing import Any
 
 import click
 
-from surnamer.commands.options import no_header_option, predictor_from, shared_options, source_from
+from surnamer.commands.options import (
+    no_header_option,
+    predictor_from,
+    refuse_same_file,
+    shared_options,
+    source_from,
+)
 from surnamer.commands.reporting import Command, counts_line, echo_json, echo_table, show_progress
 from surnamer.errors import SurnamerError
 from surnamer.predictor import Predictor
@@ -48,6 +54,8 @@ def main(names: tuple[str, ...], k: int, csv: str | None, **options: Any) -> Non
         raise SurnamerError(
             f"--{unused[0].replace('_', '-')} applies to files. Add --csv, or leave it out."
         )
+    if files := [name for name in names if name.lower().endswith((".csv", ".tsv", ".txt", ".gz"))]:
+        raise SurnamerError(f"{files[0]} looks like a file. Score it with --csv {files[0]}")
     predictor = predictor_from(options)
     result = predictor.predict_batch(names, k, min_probability=options["min_probability"])
     if options["as_json"]:
@@ -93,6 +101,7 @@ def _score_file(csv: str, k: int, options: dict[str, Any]) -> None:
     chosen = ("min_probability", "prefix", "country_names", "decimal")
     layout = Layout(k, **{name: options[name] for name in chosen})
     output = None if options["output"] in (None, "-") else Path(options["output"])
+    refuse_same_file(output, options["prior"])
     source = source_from(csv, options)
     tally = score_csv(predictor_from(options), source, output, layout, show_progress)
     total = sum(tally.by_status.values())

@@ -42,7 +42,7 @@ def main(csv: str, by: str | None, plot: Path | None, **options: Any) -> None:
         with needs_extra("eval", "--plot"):
             from surnamer.plots import plot_composition, plot_format
         plot_format(plot)
-    refuse_same_file(plot, csv)
+    refuse_same_file(plot, csv, options["prior"])
     predictor = predictor_from(options)
     groups = summarise_csv(predictor, source_from(csv, options), by, show_progress)
     if plot:
