@@ -3,6 +3,7 @@
 Needs `pip install ".[train,eval]" fasttext-turbo polars pyarrow`, and an otherwise idle machine.
 """
 
+import compileall
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ import polars as pl
 import pyarrow as pa
 
 import peers
+import surnamer
 from surnamer import Predictor
 from world import data_option, markdown, publish, read, scores
 
@@ -217,6 +219,7 @@ class Bench:
                 yield race(path, size, *sides, ours, 1 / 3 if size >= 10**6 else None, rounds)
 
     def start(self):
+        compileall.compile_dir(Path(surnamer.__file__).parent, quiet=1)  # as installing does
         imports = as_process(sys.executable, "-c", "import onnxruntime, numpy, click")
         ours = as_process(BIN / "sn-predict", "Müller")
         yield race("`sn-predict Müller`", 1, ours, imports, "its three imports", 1 / 1.3, 41)

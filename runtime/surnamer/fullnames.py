@@ -23,8 +23,8 @@ _LINKS = frozenset(("y", "i", "e"))  # Ortega y Gasset
 _KINSHIP = frozenset(("filho", "neto", "junior", "júnior", "sobrinho"))  # Silva Filho
 _ASIDE = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|\bet al\b\.?")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.-?)+|[^\W\d_]\.-?[^\W\d_]|[A-NP-Z]")  # O is a particle
-_HANGUL = re.compile("[\uac00-\ud7a3]{3}")
-_HAN_OR_HANGUL = re.compile("[\u3005\u3400-\u9fff\uac00-\ud7a3]{2,3}")
+# Left uncompiled: ranges this wide would add a millisecond to every start.
+_KOREAN_NAME, _HAN_NAME = "[\uac00-\ud7a3]{3}", "[\u3005\u3400-\u9fff\uac00-\ud7a3]{2,3}"
 
 
 def check_order(order: str | None) -> None:
@@ -54,9 +54,8 @@ def surname_of(full_name: str, order: NameOrder = "given-family") -> str:
     spelled = [word for word in words if not _INITIALS.fullmatch(word)] or words
     had_initial_first, words = spelled[0] != words[0], spelled
     # Korean and Chinese names are written as one word, but so is a Japanese surname alone.
-    if len(words) == 1 and (_HANGUL if order == "given-family" else _HAN_OR_HANGUL).fullmatch(
-        words[0]
-    ):
+    unspaced = _KOREAN_NAME if order == "given-family" else _HAN_NAME
+    if len(words) == 1 and re.fullmatch(unspaced, words[0]):
         return words[0][0]
     if order == "given-family":
         return " ".join(words[_family_start(words, had_initial_first) :])

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from onnxruntime import OrtValue
 
 from surnamer.bundle import METADATA, MODEL, VECTORIZER, Bundle
 from surnamer.devices import DEVICES, open_session, unusable
@@ -16,6 +18,8 @@ from surnamer.vectorizer import STATUSES, TRUNCATED
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+    Singles = NDArray[np.float32]
 
 IDS, BIAS, MEMBERSHIP = "ids", "bias", "membership"
 PROBABILITIES, SUMS = "probabilities", "sums"
@@ -47,19 +51,53 @@ class Graph:
     def run(
         self,
         ids: NDArray[np.int32],
-        bias: NDArray[np.float32],
-        membership: NDArray[np.float32] | None = None,
-    ) -> NDArray[np.float32]:
+        bias: Singles,
+        membership: Singles | None = None,
+    ) -> Singles:
         """Probabilities (names, labels), or their sums (names, columns of `membership`)."""
-        output = PROBABILITIES if membership is None else SUMS
-        columns = self._no_membership if membership is None else membership
-        feed = {IDS: ids, BIAS: bias, MEMBERSHIP: columns}
+        output, feed = self._call(ids, bias, membership)
         try:
             with self._turn:
-                answer: NDArray[np.float32] = self._session.run([output], feed)[0]
+                answer: Singles = self._session.run([output], feed)[0]
         except Exception as error:
             raise self._failure(error) from None
         return answer
+
+    def one_at_a_time(self, bias: Singles, membership: Singles | None) -> Callable[[str], Singles]:
+        """A function from one spelling to its row of `run`, for one thread's use.
+
+        On the CPU its buffers stay bound, which saves a fifth of the time. Calls reuse the row.
+        """
+        pad = self._bundle.vectorizer.pad
+        if self.device != "cpu":
+            return lambda spelling: self.run(pad([spelling]), bias, membership)[0]
+        ids = pad(["\1"])
+        text, answer = ids.view(f"U{ids.shape[1]}"), self.run(ids, bias, membership)
+        output, feed = self._call(ids, bias, membership)
+        binding = self._session.io_binding()
+        row: Singles = answer[0]
+        for name, array in feed.items():
+            binding.bind_ortvalue_input(name, OrtValue.ortvalue_from_numpy(array))
+        binding.bind_ortvalue_output(output, OrtValue.ortvalue_from_numpy(answer))
+
+        def score(
+            spelling: str, buffers: object = feed
+        ) -> Singles:  # the binding does not own them
+            text[0, 0] = spelling
+            try:
+                self._session.run_with_iobinding(binding)
+            except Exception as error:
+                raise self._failure(error) from None
+            return row
+
+        return score
+
+    def _call(
+        self, ids: NDArray[np.int32], bias: Singles, membership: Singles | None
+    ) -> tuple[str, dict[str, Any]]:
+        if membership is None:
+            return PROBABILITIES, {IDS: ids, BIAS: bias, MEMBERSHIP: self._no_membership}
+        return SUMS, {IDS: ids, BIAS: bias, MEMBERSHIP: membership}
 
     def _failure(self, error: Exception) -> SurnamerError:
         cause = " ".join(str(error).split())[-200:]

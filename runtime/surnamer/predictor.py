@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,10 +27,12 @@ if TYPE_CHECKING:
 
     from surnamer.vectorizer import Encoded
 
+    Pairs = tuple[tuple[str, float], ...]  # plain, so that the garbage collector lets a cache be
     Visitor = Callable[[NDArray[np.intp], NDArray[np.float32]], None]
 
 _BLOCK = 16384  # names encoded together, and one thread's turn
 _CACHED_NAMES, _CACHED_K, _CACHED_LENGTH = 8192, 10, 100
+_as_prediction: Callable[[tuple[str, float]], Prediction] = partial(tuple.__new__, Prediction)
 
 
 class Predictor:
@@ -70,7 +74,8 @@ class Predictor:
         self._label_array = np.array([*self.labels, ""], object)
         self._vectorizer = self.bundle.vectorizer
         self._graph = open_graph(self.bundle, device)
-        self._cache: dict[tuple[str, int], tuple[Prediction, ...]] = {}
+        self._cache: dict[tuple[str, int], Pairs] = {}
+        self._per_thread = threading.local()
         self._options: dict[str, Any] = {
             "level": level,
             "prior": self.prior,
@@ -98,7 +103,8 @@ class Predictor:
 
     def answer_count(self, k: int) -> int:
         """How many answers a name gets when `k` are asked for."""
-        _check_count("k", k)
+        if type(k) is not int or k < 1:
+            _check_count("k", k)
         return min(int(k), self._ranker.count)
 
     def predict(self, name: object, k: int = 3) -> list[Prediction]:
@@ -107,24 +113,26 @@ class Predictor:
             if isinstance(name, Iterable) and not isinstance(name, str | bytes):
                 raise SurnamerError("predict takes one name. For several, use predict_batch.")
             name = as_text(name)
-        if type(k) is int and (cached := self._cache.get((name, k))) is not None:
-            return list(cached)
-        count = self.answer_count(k)
+        pairs = self._cache.get((name, k)) if type(k) is int else None
+        if pairs is None:
+            pairs = self._best(name, self.answer_count(k))
+            if len(pairs) <= _CACHED_K and len(name) <= _CACHED_LENGTH:
+                if len(self._cache) >= _CACHED_NAMES:
+                    self._cache = {}
+                self._cache[name, k] = pairs
+        return list(map(_as_prediction, pairs))
+
+    def _best(self, name: str, k: int) -> Pairs:
         surname = surname_of(name, self.full_names) if self.full_names else name
         spelling, status = self._vectorizer.spell(surname)
         if status > TRUNCATED:
-            return []
-        row = self._graph.run(self._vectorizer.pad([spelling]), self._bias, self._membership)[0]
-        labels, item, new = self.labels, row.item, tuple.__new__
-        answers = [
-            new(Prediction, (labels[column], item(column)))
-            for column in self._ranker.exact(row, count).tolist()
-        ]
-        if count <= _CACHED_K and len(name) <= _CACHED_LENGTH:
-            if len(self._cache) >= _CACHED_NAMES:
-                self._cache = {}
-            self._cache[name, k] = tuple(answers)
-        return answers
+            return ()
+        try:
+            score = self._per_thread.score
+        except AttributeError:
+            score = self._per_thread.score = self._graph.one_at_a_time(self._bias, self._membership)
+        row, labels = score(spelling), self.labels
+        return tuple([(labels[i], row.item(i)) for i in self._ranker.exact(row, k).tolist()])
 
     def predict_batch(
         self, names: Iterable[object], k: int = 3, *, min_probability: float = 0.0
@@ -209,7 +217,7 @@ def _batches(lengths: NDArray[np.intp], size: int) -> Iterator[NDArray[np.intp]]
     """Scorable rows in batches of like length: a graph skips what is padding in a whole batch."""
     order = lengths.astype(np.uint16).argsort(kind="stable")
     order = order[len(order) - np.count_nonzero(lengths) :]
-    size = min(size, max(size // 4, len(order) // 8))
+    size = min(size, max(size // 2, len(order) // 6))
     return (order[start : start + size] for start in range(0, len(order), size))
 
 

@@ -119,6 +119,8 @@ class Vectorizer:
         status = OK
         if name.isascii() and name.isalpha():
             ids = name.translate(self._folded_spelling)
+            if 0 < len(ids) <= self.max_length and _UNKNOWN not in ids:
+                return ids, OK
         else:
             name = name.strip()
             if len(name) > _RAW_LIMIT:

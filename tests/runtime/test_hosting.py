@@ -66,10 +66,10 @@ predictor = Predictor(threads=2)
 predictor.predict_batch(["Rossi" + "abcdefghij"[n % 10] * (n % 7) + str(n) for n in range(40_000)])
 import time; time.sleep(0.1)
 print(len(os.listdir("/proc/self/task")) - threads, {"torch", "onnx", "pandas"} & set(sys.modules))
-print(os.environ["ORT_DISABLE_TELEMETRY"])
+print(os.environ["ORT_DISABLE_TELEMETRY"], __import__("gc").isenabled())
 """
     home = {"HOME": str(tmp_path), "TMPDIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
-    assert output_of(sys.executable, "-c", script, env=home, cwd=tmp_path) == "0 set()\n1\n"
+    assert output_of(sys.executable, "-c", script, env=home, cwd=tmp_path) == "0 set()\n1 True\n"
     assert os.listdir(tmp_path) == []
 
 

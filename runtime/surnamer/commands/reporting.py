@@ -1,5 +1,6 @@
 """How commands talk to the terminal: errors, progress and tables."""
 
+import gc
 import json
 import os
 import signal
@@ -23,6 +24,8 @@ class Command(click.Command):
                 stop = getattr(signal, name, None)
                 if stop and signal.getsignal(stop) == signal.SIG_DFL:  # nohup ignores SIGHUP
                     signal.signal(stop, lambda number, _: sys.exit(128 + number))
+        gc.freeze()  # the imports are here to stay: no collection, now or at exit, need visit them
+        gc.enable()
         try:
             return super().invoke(context)
         except SurnamerError as error:
