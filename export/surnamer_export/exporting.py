@@ -47,6 +47,7 @@ class _Exported:
             raise SurnamerError(
                 f"The exported file is not at opset {opset}. No bundle was written."
             )
+        self.convolves = any(node.op_type == "Conv" for node in written.graph.node)
         try:
             onnx.checker.check_model(written, full_check=True)
             self._session = open_session(self.data, "cpu")
@@ -106,6 +107,8 @@ def export(
         "format_version": FORMAT_VERSION,
         "checksums": {},
         "export": {"opset": opset, "weights": weights, **asdict(agreement)},
+        # As many names as stay in a core's cache: convolutions hold more for each.
+        "cpu_batch_size": 256 if exported.convolves else 512,
         "labels": run.labels._asdict(),
         "references": references(run, exported),
         "training": {

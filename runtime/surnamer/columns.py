@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _SAMPLE = 2048
+_LONG = 100_000
 
 
 def as_text(value: object) -> str:
@@ -75,9 +77,24 @@ def factorize(values: list[str]) -> tuple[list[str], NDArray[np.intp]]:
     return list(seen), positions
 
 
-def repeats_often(names: list[str]) -> bool:
-    """Whether `factorize` is likely to save more than it costs."""
+def distinct(names: Any) -> tuple[list[str], NDArray[np.intp] | None]:
+    """The names to score, and each input's place among them if repeats were worth removing."""
+    arrow = sys.modules.get("pyarrow")
+    is_column = type(names).__module__.startswith(("pyarrow", "polars", "pandas"))
+    if arrow and is_column and len(getattr(names, "shape", [0])) == 1 and len(names) > _LONG:
+        # Arrow finds the repeats before any Python string is made. It refuses mixed objects.
+        with suppress(arrow.ArrowException, TypeError, ValueError):
+            chunks = arrow.chunked_array([names] if isinstance(names, arrow.Array) else names)
+            encoded = chunks.dictionary_encode().combine_chunks()
+            texts = [*as_list(encoded.dictionary), ""]
+            return texts, encoded.indices.cast("int64").fill_null(len(texts) - 1).to_numpy()
+    texts = as_list(names)
+    return factorize(texts) if _repeats_often(texts) else (texts, None)
+
+
+def _repeats_often(names: list[str]) -> bool:
     if len(names) < 2 * _SAMPLE:
         return False
-    sample = names[:: len(names) // _SAMPLE] + names[1:_SAMPLE:4]
+    step = max(len(names) // _SAMPLE, 8)
+    sample = names[::step] + names[1:_SAMPLE:step]  # the second part sees runs in a sorted list
     return len(set(sample)) < 0.97 * len(sample)

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 IDS, BIAS, MEMBERSHIP = "ids", "bias", "membership"
 PROBABILITIES, SUMS = "probabilities", "sums"
 
-# Names in one run: what stays in a core's cache, or enough to fill a card.
-_BATCH_SIZES = {"cpu": 256, "webgpu": 4096, "cuda": 16384}
+# Names in one run: enough to fill a card.
+_BATCH_SIZES = {"webgpu": 4096, "cuda": 16384}
 _REFERENCE_TOLERANCE = 1e-3
 _WEBGPU_TURN = threading.Lock()  # its sessions share one command queue
 
@@ -34,7 +34,10 @@ class Graph:
     """A session that has given the bundle's reference answers on its device."""
 
     def __init__(self, bundle: Bundle, device: str) -> None:
-        self.device, self.batch_size = device, _BATCH_SIZES[device]
+        self.device = device
+        with bundle.reading(METADATA):
+            on_cpu = min(max(int(bundle.metadata["cpu_batch_size"]), 1), _BATCH_SIZES["webgpu"])
+        self.batch_size = _BATCH_SIZES.get(device, on_cpu)
         self._bundle = bundle
         count = len(bundle.labels.codes)
         self._no_membership = np.zeros((count, 1), np.float32)
@@ -149,7 +152,8 @@ def open_graph(bundle: Bundle, device: str) -> Graph:
     if device not in DEVICES:
         raise SurnamerError(f"Unknown device {device!r}. Use one of: {', '.join(DEVICES)}.")
     # The CPU goes first, so that a damaged model is not taken for a missing driver.
-    graphs = [Graph(bundle, "cpu")]
+    with bundle.checking_model():
+        graphs = [Graph(bundle, "cpu")]
     if device != "auto":
         return graphs[0] if device == "cpu" else Graph(bundle, device)
     for gpu in ("cuda", "webgpu"):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from surnamer.bundle import Bundle, load_bundle
-from surnamer.columns import as_list, as_text, factorize, index_of, repeats_often
+from surnamer.columns import as_list, as_text, distinct, index_of
 from surnamer.errors import SurnamerError
 from surnamer.fullnames import NameOrder, check_order, surname_of
 from surnamer.graph import open_graph
@@ -147,7 +147,7 @@ class Predictor:
             or not 0 <= min_probability <= 1
         ):
             raise SurnamerError(f"min_probability is {min_probability}. Use a value from 0 to 1.")
-        texts, positions = _distinct(names)
+        texts, positions = distinct(names)
         columns = np.full((len(texts), k), -1, np.int16)
         probabilities = np.full((len(texts), k), np.nan, np.float32)
 
@@ -165,7 +165,7 @@ class Predictor:
 
     def predict_proba(self, names: Iterable[object]) -> NDArray[np.float32]:
         """Probabilities (names, labels); a row of NaN where a name cannot be scored."""
-        texts, positions = _distinct(names)
+        texts, positions = distinct(names)
         probabilities = np.empty((len(texts), len(self.labels)), np.float32)
         probabilities[self.scan(texts, probabilities.__setitem__) > TRUNCATED] = np.nan
         return probabilities if positions is None else probabilities.take(positions, 0)
@@ -217,13 +217,8 @@ def _batches(lengths: NDArray[np.intp], size: int) -> Iterator[NDArray[np.intp]]
     """Scorable rows in batches of like length: a graph skips what is padding in a whole batch."""
     order = lengths.astype(np.uint16).argsort(kind="stable")
     order = order[len(order) - np.count_nonzero(lengths) :]
-    size = min(size, max(size // 2, len(order) // 6))
+    size = min(size, max(128, len(order) // 6))
     return (order[start : start + size] for start in range(0, len(order), size))
-
-
-def _distinct(names: Iterable[object]) -> tuple[list[str], NDArray[np.intp] | None]:
-    texts = as_list(names)
-    return factorize(texts) if repeats_often(texts) else (texts, None)
 
 
 def _check_count(what: str, value: object) -> None:

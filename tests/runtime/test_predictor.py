@@ -81,7 +81,7 @@ def test_any_text_gets_a_status_that_fits_its_answer(predictor, names):
     assert (np.isfinite(result.probabilities).all(axis=1) == scored).all()
 
 
-@pytest.mark.parametrize("times", [1, 3000])
+@pytest.mark.parametrize("times", [1, 3000, 40_000])
 @pytest.mark.parametrize(
     "column",
     [
@@ -96,6 +96,7 @@ def test_any_text_gets_a_status_that_fits_its_answer(predictor, names):
         lambda v: np.array([name or "" for name in v]),
         lambda v: np.ma.array([name or "x" for name in v], mask=[name is None for name in v]),
         lambda v: pd.Series(v, dtype=object),
+        lambda v: pd.Series([b"Rossi", *v[1:-2], pd.NaT, v[-1]]),
         lambda v: pd.Series(v, dtype="string"),
         lambda v: pd.Series(v, dtype="category"),
         lambda v: pl.Series(v, dtype=pl.Categorical),

@@ -1,5 +1,8 @@
 """The commands that need no torch: each parses options, calls one function and prints."""
 
 import gc
+import os
 
-gc.disable()  # imports make no garbage, and looking for it costs 5 ms; `Command` turns it back on
+# Both save about 5 ms of start-up. Imports make no garbage, and `Command` turns collection back on.
+gc.disable()
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's pool would spin beyond --threads

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from surnamer.commands.options import predictor_from, refuse_same_file, shared_options, source_from
-from surnamer.commands.reporting import Command, echo_json, echo_table, printable
 from surnamer.errors import needs_extra
 from surnamer.labelled import read_examples
+from surnamer.terminal import Command, echo_json, echo_table, printable
 
 
 @click.command("sn-eval", cls=Command)

@@ -11,10 +11,10 @@ from surnamer.commands.options import (
     shared_options,
     source_from,
 )
-from surnamer.commands.reporting import Command, counts_line, echo_json, echo_table, show_progress
 from surnamer.errors import SurnamerError
 from surnamer.predictor import Predictor
 from surnamer.results import Predictions
+from surnamer.terminal import Command, counts_line, echo_json, echo_table, show_progress
 
 _FILE_ONLY = ("output", "column", "no_header", "prefix", "decimal")
 

@@ -12,7 +12,10 @@ from surnamer.commands.options import (
     shared_options,
     source_from,
 )
-from surnamer.commands.reporting import (
+from surnamer.errors import needs_extra
+from surnamer.results import Composition
+from surnamer.summary import summarise_csv
+from surnamer.terminal import (
     Command,
     counts_line,
     echo_json,
@@ -20,9 +23,6 @@ from surnamer.commands.reporting import (
     printable,
     show_progress,
 )
-from surnamer.errors import needs_extra
-from surnamer.results import Composition
-from surnamer.summary import summarise_csv
 
 _LEAST_SHOWN = 0.005
 
