@@ -69,7 +69,7 @@ class Recipe(Network):
     weight_decay: float = option(0.3, "Decoupled weight decay.")
     l1: float = option(0.0, "Penalty on the sum of absolute weights.")
     l2: float = option(0.0, "Penalty on the sum of squared weights.")
-    draw_power: float = option(0.6, "Draw names by weight to this power; 0 takes each once.", 0, 1)
+    draw_power: float = option(0.6, "Draw names by weight to this power; 0 is plain epochs.", 0, 1)
     precision: Literal["float32", "bfloat16"] = option(
         "float32", "bfloat16 trains convolutions faster on hardware that has it."
     )

@@ -36,6 +36,10 @@ class Corpus:
         return len(self.ids)
 
     @cached_property
+    def people(self) -> Weights:
+        return np.add.reduceat(self.counts, self.starts[:-1])
+
+    @cached_property
     def weights(self) -> Weights:
         """Each spelling's share of the loss."""
         totals = np.add.reduceat(self.counts * self.class_weights[self.labels], self.starts[:-1])

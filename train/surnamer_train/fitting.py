@@ -21,6 +21,7 @@ from surnamer_train.runs import load_tensors, save_tensors
 
 _WARM_UP = 0.1  # share of the steps over which a cycle's rate rises
 _CLEARLY_WORSE = 0.05  # share above the best validation loss
+_MOST_DRAWS_A_NAME = 4
 
 Epoch = dict[str, float]  # one line of the history
 
@@ -50,7 +51,7 @@ def fit(model: Classifier, recipe: Recipe, stage: Stage) -> list[Epoch]:
         optimiser.load_state_dict(saved["optimiser"])
         history, best = saved["history"], saved["best"]
 
-    steps = math.ceil(stage.epoch_size / recipe.batch_size)
+    steps = math.ceil(stage.epoch_size * _draws_a_name(stage.train, recipe) / recipe.batch_size)
     epochs = recipe.epochs if stage.replay is None else len(stage.replay)
     start = len(history) * steps
     with tqdm(total=epochs * steps, initial=start, desc=stage.checkpoint.stem, disable=None) as bar:
@@ -131,17 +132,24 @@ def _plateau_cut(recipe: Recipe, history: list[Epoch]) -> float:
     return 0.5**halvings if recipe.schedule == "plateau" else 1.0
 
 
+def _draws_a_name(corpus: Corpus, recipe: Recipe) -> float:
+    """A plain epoch takes each person once, unless counts are so large that it would not end."""
+    return 1.0 if recipe.draw_power else float(corpus.people.mean().clip(1, _MOST_DRAWS_A_NAME))
+
+
 def _batches(
     corpus: Corpus, recipe: Recipe, steps: int, rng: np.random.Generator
 ) -> Iterator[tuple[Indices, Tensor]]:
     """Rows, and the loss weights that undo the way they were drawn."""
-    odds = corpus.weights**recipe.draw_power
-    odds *= len(odds) / odds.sum()
+    draws = round(len(corpus) * _draws_a_name(corpus, recipe))
+    odds = corpus.weights**recipe.draw_power if recipe.draw_power else corpus.people.copy()
+    odds *= draws / odds.sum()
     # Evenly spaced draws take each name as near to its due number of times as can be.
-    drawn = odds.cumsum().searchsorted(np.arange(len(odds)) + rng.random()).clip(max=len(odds) - 1)
-    weights = torch.from_numpy(corpus.weights * len(odds) / odds).float()
+    drawn = odds.cumsum().searchsorted(np.arange(draws) + rng.random()).clip(max=len(odds) - 1)
+    weights = torch.from_numpy(corpus.weights * draws / odds).float()
     for rows in np.array_split(rng.permutation(drawn), steps):
-        yield rows, weights[rows]
+        # Plain epochs average as torch's weighted cross-entropy does: by the batch's own weight.
+        yield rows, weights[rows] / (1 if recipe.draw_power else weights[rows].mean())
 
 
 def _step(

@@ -66,7 +66,7 @@ def memorise(corpus: Corpus, predicted: Tensor, calibration: Calibration, capaci
 
     # A correction is worth the loss that it saves, with classes weighed alike. One for a label
     # that the network is sure of already saves nothing.
-    prior = np.bincount(corpus.labels, corpus.counts) * corpus.class_weights
+    prior = np.bincount(corpus.labels, corpus.counts, classes) * corpus.class_weights
     saving = (after * np.log(after / base) - after + base) * (1 - before) ** 2
     worth = corpus.weights[owners] * saving / prior[corpus.labels]
 
