@@ -25,6 +25,7 @@ WITH_TARGETS = (
     f"--init mlp ({FEW} rows)",
     "--model book-mlp",
     "--model book-cnn",
+    "--model book-cnn --max-surname-length 17",
 )
 OTHERS = (
     f"({FEW} rows)",
