@@ -49,6 +49,11 @@ def show_progress(rows: int, fraction: float | None) -> None:
         click.echo(f"{rows:,} rows{done}\r", err=True, nl=False)
 
 
+def clear_progress() -> None:
+    if sys.stderr.isatty():
+        click.echo(" " * 40 + "\r", err=True, nl=False)
+
+
 def counts_line(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {status}" for status, count in counts.items())
 

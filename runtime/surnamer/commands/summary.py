@@ -17,6 +17,7 @@ from surnamer.results import Composition
 from surnamer.summary import summarise_csv
 from surnamer.terminal import (
     Command,
+    clear_progress,
     counts_line,
     echo_json,
     echo_table,
@@ -45,6 +46,7 @@ def main(csv: str, by: str | None, plot: Path | None, **options: Any) -> None:
     refuse_same_file(plot, csv, options["prior"])
     predictor = predictor_from(options)
     groups = summarise_csv(predictor, source_from(csv, options), by, show_progress)
+    clear_progress()
     if plot:
         plot_composition(
             groups, dict(zip(predictor.labels, predictor.label_names, strict=True)), plot
@@ -75,7 +77,7 @@ def _show(heading: str, shares: Composition, titles: dict[str, str], level: str)
         if share >= _LEAST_SHOWN
     ]
     if rest := shares[len(rows) :]:
-        rows.append((f"{len(rest)} others", f"{sum(one.share for one in rest):.1%}", ""))
+        rows.append((f"others ({len(rest)})", f"{sum(one.share for one in rest):.1%}", ""))
     if rows:
         echo_table((level, "share", "90% interval"), rows, text_columns=1)
     click.echo()
