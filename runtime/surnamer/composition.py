@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from surnamer.labels import BASE_LEVEL
 from surnamer.priors import prior_shares
 from surnamer.results import Composition, Share
-from surnamer.vectorizer import STATUSES, TRUNCATED
+from surnamer.vectorizer import TRUNCATED, unscorable_totals
 
 if TYPE_CHECKING:
     from surnamer.predictor import Predictor
@@ -40,14 +40,14 @@ def estimate_composition(predictor: Predictor, counts: Counter[str]) -> Composit
     names = sorted(counts)  # so that the order of the list cannot matter
     people = np.fromiter(map(counts.__getitem__, names), np.float64, len(names))
     status = predictor.statuses(names)
-    by_status = np.bincount(status, people, len(STATUSES)).astype(int).tolist()
-    unscorable = {STATUSES[s]: n for s, n in enumerate(by_status) if s > TRUNCATED and n}
-    scored = sum(by_status[: TRUNCATED + 1])
+    unscorable = {name: int(total) for name, total in unscorable_totals(status, people).items()}
+    people *= status <= TRUNCATED
+    scored = int(people.sum())
     if not scored:
         return Composition([], 0, unscorable)
 
     labels, prior = predictor.bundle.labels, predictor.prior_shares
-    weights = _thinned(people * (status <= TRUNCATED), _MOST_CELLS // len(prior))
+    weights = _thinned(people, _MOST_CELLS // len(prior))
     kept = weights.nonzero()[0]
     likelihoods = np.empty((len(kept), len(prior)), np.float32)
     predictor.scan([names[row] for row in kept.tolist()], likelihoods.__setitem__, summed=False)

@@ -15,7 +15,7 @@ from surnamer.columns import factorize
 from surnamer.errors import SurnamerError, listed
 from surnamer.labelled import TEST, TRAIN, Examples
 from surnamer.predictor import Predictor
-from surnamer.vectorizer import STATUSES, TRUNCATED, row_keys
+from surnamer.vectorizer import TRUNCATED, row_keys, unscorable_totals
 
 BINS = 15
 CONFIDENCE = 0.95
@@ -70,8 +70,8 @@ def evaluate(
     examples = examples.where(known)
     names, positions = factorize(examples.names)
     outcomes, status = _outcomes(predictor, names, positions, truth[known], examples.counts)
-    by_status = np.bincount(status, examples.counts, len(STATUSES))
-    if not by_status[: TRUNCATED + 1].any():
+    unscorable = unscorable_totals(status, examples.counts)
+    if not (status <= TRUNCATED).any():
         raise SurnamerError(f"No name in {examples.file} can be scored. Check --column.")
     outcomes = outcomes.where(status <= TRUNCATED)
 
@@ -80,9 +80,7 @@ def evaluate(
         "level": predictor.level,
         "prior": predictor.prior if isinstance(predictor.prior, str) else "own weights",
         "k": k,
-        "unscorable": {
-            STATUSES[s]: _plain(n) for s, n in enumerate(by_status) if s > TRUNCATED and n
-        },
+        "unscorable": {name: _plain(total) for name, total in unscorable.items()},
         "unknown_labels": unknown,
         "unlabelled": examples.unlabelled,
         **_scores(outcomes, k),

@@ -16,6 +16,11 @@ BASE_LEVEL = "country"  # the labels themselves, whatever they stand for
 MAX_LABELS = 10_000
 
 
+def title_of(name: str, label: str) -> str:
+    """A label as people read it, such as "Germany (DE)"."""
+    return name if name == label else f"{name} ({label})"
+
+
 class Labels(NamedTuple):
     """Parallel lists, in the order of the model's outputs."""
 

@@ -16,7 +16,7 @@ from surnamer.columns import as_list, as_text, distinct, index_of
 from surnamer.errors import SurnamerError
 from surnamer.fullnames import NameOrder, check_order, surname_of
 from surnamer.graph import open_graph
-from surnamer.labels import BASE_LEVEL
+from surnamer.labels import BASE_LEVEL, title_of
 from surnamer.priors import prior_bias, prior_shares
 from surnamer.ranking import Ranker
 from surnamer.results import UNCERTAIN, Composition, Prediction, Predictions
@@ -97,9 +97,7 @@ class Predictor:
 
     @property
     def titles(self) -> tuple[str, ...]:
-        """The labels as people read them, such as "Germany (DE)"."""
-        pairs = zip(self.label_names, self.labels, strict=True)
-        return tuple(name if name == label else f"{name} ({label})" for name, label in pairs)
+        return tuple(map(title_of, self.label_names, self.labels))
 
     def answer_count(self, k: int) -> int:
         """How many answers a name gets when `k` are asked for."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from surnamer.errors import listed
 from surnamer.evaluation import CONFIDENCE
+from surnamer.labels import title_of
 
 
 def metric_table(scores: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
@@ -25,7 +26,7 @@ def class_table(scores: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
     """Headings and rows of text, the worst class first."""
     rows = [
         [
-            one["label"] if one["name"] == one["label"] else f"{one['name']} ({one['label']})",
+            title_of(one["name"], one["label"]),
             f"{one['rows']:,.0f}",
             *(f"{one[key]:.1%}" for key in ("top_1", "top_k", "precision")),
             f"{one['f1']:.3f}",

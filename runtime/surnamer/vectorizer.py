@@ -216,6 +216,12 @@ class Vectorizer:
         return -np.tri(self.max_length + 1, self.max_length, -1, np.int32)
 
 
+def unscorable_totals(status: NDArray[np.uint8], weights: NDArray[np.float64]) -> dict[str, float]:
+    """The weight under each status that gets no answer, for those that occur."""
+    totals = np.bincount(status, weights, len(STATUSES)).tolist()
+    return {STATUSES[s]: total for s, total in enumerate(totals) if s > TRUNCATED and total}
+
+
 def row_keys(ids: NDArray[np.int32]) -> NDArray[np.uint64]:
     """A 64-bit hash of each row, which stands in for the row when sorting and matching."""
     multipliers = np.random.default_rng(0).integers(2**64, size=ids.shape[1], dtype=np.uint64)

@@ -55,10 +55,10 @@ def calibrate(model: Model, train: Corpus | None, held_out: Corpus, prior: Tenso
     # That loss dwells on rare surprises, and leaves top answers less sure than they deserve. So
     # then make them as sure as they are right: under the uniform prior, with no class dominant.
     logs, totals = mixed().detach().log(), np.bincount(labels, counts)
-    weights = _normalised(counts * np.minimum(1, _MOST_A_CLASS / totals[labels]))
-    shift = -prior.log()
-    if totals.max() < _MOST_A_CLASS * 10:  # too few to level the classes: keep the training mix
-        weights, shift = _normalised(counts * held_out.class_weights[labels]), 0 * shift
+    shift = torch.zeros_like(prior)
+    if totals.max() >= _MOST_A_CLASS * 10:  # with fewer people, the training mix stays
+        weights = _normalised(counts * np.minimum(1, _MOST_A_CLASS / totals[labels]))
+        shift = -prior.log()
     low, high = 0.7, 1.4
     for _ in range(10):
         middle = (low + high) / 2

@@ -113,9 +113,8 @@ class Config:
         tables = {"ensemble": others, "teachers": list(map(asdict, self.teachers))}
         return asdict(self.settings) | first | {key: rows for key, rows in tables.items() if rows}
 
-    def sized_for(self, names: int, has_validation: bool) -> "Config":
+    def sized_for(self, names: int, refit: float) -> "Config":
         """Fill in the options that depend on the data."""
-        refit = float(not has_validation) if self.settings.refit == AUTO else self.settings.refit
         return Config(
             replace(self.settings, refit=refit),
             tuple(_sized(recipe, names, bool(self.settings.init)) for recipe in self.members),

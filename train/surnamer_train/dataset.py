@@ -12,7 +12,7 @@ from surnamer.labels import BASE_LEVEL, MAX_LABELS, Labels
 from surnamer.table import Source
 from surnamer.vectorizer import Vectorizer, row_keys
 from surnamer_train.alphabet import extend_vectorizer, fit_vectorizer
-from surnamer_train.config import Settings
+from surnamer_train.config import AUTO, Settings
 from surnamer_train.corpus import Corpus, Rows, held_out_people
 
 _SAMPLE = 4000
@@ -27,7 +27,7 @@ class Dataset:
     validation: Corpus  # picks the best epoch
     calibration: Corpus  # held-out people, whose names may be known; if few, validation rows too
     whole: Corpus  # what the final model has learned from
-    has_own_validation: bool
+    refit: float  # the setting, worked out if it was automatic
     sample: list[str]
     facts: dict[str, Any]
 
@@ -74,9 +74,9 @@ def load_dataset(settings: Settings, vectorizer: Vectorizer | None = None) -> Da
         is_validation = rows.held_out_surnames(counts, rng)
         people = held_out_people(counts * ~is_validation, rng)
     train_counts = counts * ~is_validation - people
-    refits = settings.refit > 0 or (settings.refit < 0 and not has_own_validation)
-    final_counts = counts if refits else train_counts
-    totals = np.bincount(rows.labels, counts if refits else counts * ~is_validation, len(codes))
+    refit = float(not has_own_validation) if settings.refit == AUTO else settings.refit
+    final_counts = counts if refit else train_counts
+    totals = np.bincount(rows.labels, counts if refit else counts * ~is_validation, len(codes))
     class_weights = (totals**-settings.class_weight).astype(np.float64)
     prior = totals * class_weights / (totals * class_weights).sum()
 
@@ -91,8 +91,8 @@ def load_dataset(settings: Settings, vectorizer: Vectorizer | None = None) -> Da
         rows.corpus(
             people + counts * is_validation * (people.sum() < _ENOUGH_PEOPLE), class_weights
         ),
-        rows.corpus(counts, class_weights) if refits else train,
-        has_own_validation,
+        rows.corpus(counts, class_weights) if refit else train,
+        refit,
         [examples.names[row][:200] for row in sample],
         {
             "rows": int(np.count_nonzero(counts)),

@@ -57,7 +57,7 @@ def train(
         config = make_config(pretrained.completed(options))
     device = _device(config.settings.device)
     data = load_dataset(config.settings, pretrained.vectorizer if pretrained else None)
-    config = config.sized_for(len(data.whole), data.has_own_validation)
+    config = config.sized_for(len(data.whole), data.refit)
     trainer = _Trainer(config, data, pretrained, device, checkpoints)
 
     if not resume:
