@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from surnamer import Predictor
-from surnamer.vectorizer import row_keys
+from surnamer.names.vectorizer import row_keys
 from surnamer_train.corpus import romanised
 from world import data_option, group_of, markdown, publish, read, right_group, scores
 

@@ -9,9 +9,9 @@ import click
 import numpy as np
 
 from surnamer import Predictor
-from surnamer.evaluation import evaluate
-from surnamer.labelled import read_examples
-from surnamer.table import Source
+from surnamer.analysis.evaluation import evaluate
+from surnamer.tables.labelled import read_examples
+from surnamer.tables.reader import Source
 from surnamer_export.exporting import export
 from surnamer_train.command import main as sn_train
 from surnamer_train.runs import load_run

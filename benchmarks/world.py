@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from surnamer import Predictor
-from surnamer.evaluation import evaluate
-from surnamer.labelled import Examples
+from surnamer.analysis.evaluation import evaluate
+from surnamer.tables.labelled import Examples
 
 data_option = click.option(
     "--data",

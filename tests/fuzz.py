@@ -15,10 +15,10 @@ import atheris
 
 with atheris.instrument_imports(include=["surnamer"]):
     from surnamer import Predictor, SurnamerError
-    from surnamer.bundle import METADATA, Bundle, checksums
-    from surnamer.labelled import read_examples
-    from surnamer.scoring import score_csv
-    from surnamer.table import Source
+    from surnamer.analysis.scoring import score_csv
+    from surnamer.model.bundle import METADATA, Bundle, checksums
+    from surnamer.tables.labelled import read_examples
+    from surnamer.tables.reader import Source
 
 STORED = Path(__file__).parent / "format-1/bundle"
 FILES = {path.name: path.read_bytes() for path in sorted(STORED.iterdir())}

@@ -11,7 +11,7 @@ from pathlib import Path
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from surnamer.bundle import METADATA, MODEL, VECTORIZER, checksums
+from surnamer.model.bundle import METADATA, MODEL, VECTORIZER, checksums
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent

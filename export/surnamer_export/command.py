@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from surnamer.commands.terminal import Command
 from surnamer.errors import needs_extra
-from surnamer.terminal import Command
 from surnamer_export import WEIGHT_KINDS, WeightKind
 from surnamer_train.config import DEFAULT_RUN
 

@@ -10,16 +10,17 @@ import onnx
 import torch
 from numpy.typing import NDArray
 
-from surnamer.atomic import atomic_folder, check_vacant, write_atomically
-from surnamer.bundle import FORMAT_VERSION, METADATA, MODEL, VECTORIZER, checksums
-from surnamer.devices import open_session
 from surnamer.errors import SurnamerError
-from surnamer.graph import BIAS, IDS, MEMBERSHIP, PROBABILITIES
+from surnamer.model.bundle import FORMAT_VERSION, METADATA, MODEL, VECTORIZER, checksums
+from surnamer.model.devices import open_session
+from surnamer.model.session import BIAS, IDS, MEMBERSHIP, PROBABILITIES
 from surnamer.predictor import Predictor
+from surnamer.tables.atomic import write_atomically
 from surnamer_export import WEIGHT_KINDS, WeightKind
 from surnamer_export.graphs import onnx_model
 from surnamer_export.references import REFERENCE_NAMES, references
 from surnamer_train.config import PATH_OPTIONS
+from surnamer_train.folders import atomic_folder, check_vacant
 from surnamer_train.models import logits_of
 from surnamer_train.runs import SUMMARY, Run, load_run
 

@@ -13,7 +13,7 @@ import torch
 from onnx import TensorProto, helper
 from torch import nn
 
-from surnamer.graph import BIAS, IDS, MEMBERSHIP, PROBABILITIES, SUMS
+from surnamer.model.session import BIAS, IDS, MEMBERSHIP, PROBABILITIES, SUMS
 from surnamer_export import WeightKind
 from surnamer_export.builder import Builder
 from surnamer_train.convolutions import (

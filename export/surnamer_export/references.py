@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surnamer.vectorizer import STATUSES, TRUNCATED
+from surnamer.names.vectorizer import STATUSES, TRUNCATED
 from surnamer_train.runs import Run
 
 # Public names only: a bundle must not give away whom it was trained on.

@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from surnamer.bundle import Bundle, load_bundle
-from surnamer.columns import as_list, as_text, distinct, index_of
 from surnamer.errors import SurnamerError
-from surnamer.fullnames import NameOrder, check_order, surname_of
-from surnamer.graph import open_graph
-from surnamer.labels import BASE_LEVEL, title_of
-from surnamer.priors import prior_bias, prior_shares
-from surnamer.ranking import Ranker
+from surnamer.model.bundle import Bundle, load_bundle
+from surnamer.model.labels import BASE_LEVEL, title_of
+from surnamer.model.priors import prior_bias, prior_shares
+from surnamer.model.ranking import Ranker
+from surnamer.model.session import open_graph
+from surnamer.names.columns import as_list, as_text, distinct, index_of
+from surnamer.names.fullnames import NameOrder, check_order, surname_of
+from surnamer.names.vectorizer import TRUNCATED
 from surnamer.results import UNCERTAIN, Composition, Prediction, Predictions
-from surnamer.vectorizer import TRUNCATED
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from surnamer.vectorizer import Encoded
+    from surnamer.names.vectorizer import Encoded
 
     Pairs = tuple[tuple[str, float], ...]  # plain, so that the garbage collector lets a cache be
     Visitor = Callable[[NDArray[np.intp], NDArray[np.float32]], None]
@@ -170,7 +170,7 @@ class Predictor:
 
     def composition(self, names: Iterable[object]) -> Composition:
         """Each label's estimated share of the people in a list, with 90% intervals."""
-        from surnamer.composition import estimate_composition
+        from surnamer.analysis.composition import estimate_composition
 
         return estimate_composition(self, Counter(as_list(names)))
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from surnamer.errors import needs_extra
-from surnamer.vectorizer import STATUSES
+from surnamer.names.vectorizer import STATUSES
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cuda_kernels import without_cuda_kernel
 from surnamer import SurnamerError
-from surnamer.devices import open_session
+from surnamer.model.devices import open_session
 from surnamer_export.graphs import onnx_model
 from surnamer_train.alphabet import fit_vectorizer
 from surnamer_train.config import make_network

@@ -44,9 +44,11 @@ def test_the_wheel_has_types_cards_and_small_models(installed):
         item.filename: item.file_size
         for item in zipfile.ZipFile(*installed.glob("*.whl")).infolist()
     }
-    assert {"surnamer/py.typed", "surnamer/report.html", "surnamer/artifacts/cnn/README.md"} <= set(
-        sizes
-    )
+    assert {
+        "surnamer/py.typed",
+        "surnamer/analysis/report.html",
+        "surnamer/artifacts/cnn/README.md",
+    } <= set(sizes)
     for model, limit in (("mlp", 8e6), ("cnn", 16e6)):
         assert (
             1e6

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from support import ROOT, output_of
-from surnamer.vectorizer import STATUSES
+from surnamer.names.vectorizer import STATUSES
 
 WEB = ROOT / "examples/web"
 LOAD = """

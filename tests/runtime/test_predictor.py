@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from support import ROOT, labelled_rows
 from surnamer import Predictor, SurnamerError
-from surnamer.ranking import Ranker
+from surnamer.model.ranking import Ranker
 
 NAMES = [name for name, _ in labelled_rows(300)] + ["O", "Иванов", "van der Berg", "x" * 40]
 

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from surnamer.vectorizer import row_keys
+from surnamer.names.vectorizer import row_keys
 from surnamer_train.corpus import Corpus, Weights
 from surnamer_train.memory import DISCOUNT, Calibration
 from surnamer_train.models import Model, logits_of

@@ -6,8 +6,8 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
+from surnamer.commands.terminal import Command
 from surnamer.errors import needs_extra
-from surnamer.terminal import Command
 from surnamer_train.config import AUTO, DEFAULT_RUN, Recipe, Settings, read_options
 
 

@@ -7,9 +7,9 @@ from dataclasses import Field, asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from surnamer.bundle import SHIPPED
 from surnamer.errors import SurnamerError, listed
-from surnamer.vectorizer import MAX_LENGTH
+from surnamer.model.bundle import SHIPPED
+from surnamer.names.vectorizer import MAX_LENGTH
 
 T = TypeVar("T")
 DEFAULT_RUN = "runs/latest"

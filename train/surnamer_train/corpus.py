@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from surnamer.errors import SurnamerError
-from surnamer.labelled import Examples
-from surnamer.vectorizer import Vectorizer, row_keys
+from surnamer.names.vectorizer import Vectorizer, row_keys
+from surnamer.tables.labelled import Examples
 
 # Latin, Greek, Cyrillic, Armenian and Georgian: the scripts whose letters spell out the vowels.
 _ROMANISABLE = re.compile("[\0-\u058f\u10a0-\u10ff\u1e00-\u20ff]*")

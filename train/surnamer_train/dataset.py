@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from surnamer.errors import SurnamerError, listed
-from surnamer.labelled import TEST, VAL, Examples, read_examples, read_label_table
-from surnamer.labels import BASE_LEVEL, MAX_LABELS, Labels
-from surnamer.table import Source
-from surnamer.vectorizer import Vectorizer, row_keys
+from surnamer.model.labels import BASE_LEVEL, MAX_LABELS, Labels
+from surnamer.names.vectorizer import Vectorizer, row_keys
+from surnamer.tables.labelled import TEST, VAL, Examples, read_examples, read_label_table
+from surnamer.tables.reader import Source
 from surnamer_train.alphabet import extend_vectorizer, fit_vectorizer
 from surnamer_train.config import AUTO, Settings
 from surnamer_train.corpus import Corpus, Rows, held_out_people

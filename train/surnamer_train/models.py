@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from surnamer.errors import SurnamerError
-from surnamer.vectorizer import Vectorizer
+from surnamer.names.vectorizer import Vectorizer
 from surnamer_train.config import Network, make_network
 from surnamer_train.convolutions import ACTIVATIONS, ConvEncoder
 from surnamer_train.memory import Memory

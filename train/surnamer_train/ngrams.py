@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from surnamer.vectorizer import Vectorizer
+from surnamer.names.vectorizer import Vectorizer
 from surnamer_train.alphabet import scripts_of_ids
 from surnamer_train.config import Network
 

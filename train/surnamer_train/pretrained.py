@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from surnamer.bundle import METADATA, MODEL, SHIPPED, load_bundle
 from surnamer.errors import SurnamerError, listed
-from surnamer.graph import open_graph
-from surnamer.vectorizer import Vectorizer
+from surnamer.model.bundle import METADATA, MODEL, SHIPPED, load_bundle
+from surnamer.model.session import open_graph
+from surnamer.names.vectorizer import Vectorizer
 from surnamer_train.config import FINE_TUNING, Recipe, make_config, make_network
 from surnamer_train.models import Classifier, build_model
 from surnamer_train.runs import CHECKPOINTS, SUMMARY, load_run

@@ -12,12 +12,13 @@ from typing import Any
 import tomli_w
 import torch
 
-from surnamer.atomic import atomic_folder, write_atomically
-from surnamer.bundle import VECTORIZER, check_version
 from surnamer.errors import SurnamerError
-from surnamer.labels import Labels
-from surnamer.vectorizer import Vectorizer
+from surnamer.model.bundle import VECTORIZER, check_version
+from surnamer.model.labels import Labels
+from surnamer.names.vectorizer import Vectorizer
+from surnamer.tables.atomic import write_atomically
 from surnamer_train.config import Config, make_config, read_options
+from surnamer_train.folders import atomic_folder
 from surnamer_train.models import Model, build_model
 
 FORMAT_VERSION = 1

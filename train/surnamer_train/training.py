@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from surnamer.atomic import atomic_folder, check_vacant
-from surnamer.bundle import METADATA
 from surnamer.errors import SurnamerError, listed
+from surnamer.model.bundle import METADATA
 from surnamer_train.calibration import calibrate
 from surnamer_train.config import (
     AUTO,
@@ -25,6 +24,7 @@ from surnamer_train.config import (
 from surnamer_train.corpus import Corpus
 from surnamer_train.dataset import Dataset, load_dataset
 from surnamer_train.fitting import Epoch, Stage, best_epoch, fit
+from surnamer_train.folders import atomic_folder, check_vacant
 from surnamer_train.memory import memorise
 from surnamer_train.models import Classifier, Model, logits_of
 from surnamer_train.pretrained import Pretrained, load_pretrained

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from surnamer.commands.options import predictor_from, refuse_same_file, shared_options, source_from
+from surnamer.commands.terminal import Command, echo_json, echo_table, printable
 from surnamer.errors import needs_extra
-from surnamer.labelled import read_examples
-from surnamer.terminal import Command, echo_json, echo_table, printable
+from surnamer.tables.labelled import read_examples
 
 
 @click.command("sn-eval", cls=Command)
@@ -24,11 +24,11 @@ def main(
 ) -> None:
     """Score a model on labelled surnames."""
     with needs_extra("eval", "sn-eval"):
-        from surnamer.evaluation import evaluate
-        from surnamer.score_tables import class_table, metric_table, remarks
+        from surnamer.analysis.evaluation import evaluate
+        from surnamer.analysis.score_tables import class_table, metric_table, remarks
 
         if report:
-            from surnamer.report import write_report
+            from surnamer.analysis.report import write_report
     refuse_same_file(report, data, train, options["prior"])
     predictor = predictor_from(options | {"full_names": None})  # the reader takes out the surnames
     examples = read_examples(source_from(data, options), options["label_column"])

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from surnamer.devices import DEVICES
 from surnamer.errors import SurnamerError
-from surnamer.fullnames import NAME_ORDERS
-from surnamer.labels import BASE_LEVEL
+from surnamer.model.devices import DEVICES
+from surnamer.model.labels import BASE_LEVEL
+from surnamer.model.priors import NAMED_PRIORS
+from surnamer.names.fullnames import NAME_ORDERS
 from surnamer.predictor import Predictor
-from surnamer.priors import NAMED_PRIORS
 
 if TYPE_CHECKING:
-    from surnamer.table import Source
+    from surnamer.tables.reader import Source
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -69,7 +69,7 @@ def predictor_from(options: dict[str, Any]) -> Predictor:
             raise SurnamerError(
                 f"--prior {prior} is neither a file nor one of: {', '.join(NAMED_PRIORS)}."
             )
-        from surnamer.labelled import read_prior
+        from surnamer.tables.labelled import read_prior
 
         prior = read_prior(prior)
     chosen = {name: options[name] for name in ("level", "device", "threads", "full_names")}
@@ -77,7 +77,7 @@ def predictor_from(options: dict[str, Any]) -> Predictor:
 
 
 def source_from(path: str, options: dict[str, Any]) -> "Source":
-    from surnamer.table import Source
+    from surnamer.tables.reader import Source
 
     no_header = options.get("no_header")
     if no_header and options["column"] is not None:

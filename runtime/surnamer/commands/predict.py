@@ -11,10 +11,10 @@ from surnamer.commands.options import (
     shared_options,
     source_from,
 )
+from surnamer.commands.terminal import Command, counts_line, echo_json, echo_table, show_progress
 from surnamer.errors import SurnamerError
 from surnamer.predictor import Predictor
 from surnamer.results import Predictions
-from surnamer.terminal import Command, counts_line, echo_json, echo_table, show_progress
 
 _FILE_ONLY = ("output", "column", "no_header", "prefix", "decimal")
 
@@ -96,7 +96,7 @@ def _score_file(csv: str, k: int, options: dict[str, Any]) -> None:
     # Imported here to keep them out of the start-up time of a single name.
     from pathlib import Path
 
-    from surnamer.scoring import Layout, score_csv
+    from surnamer.analysis.scoring import Layout, score_csv
 
     chosen = ("min_probability", "prefix", "country_names", "decimal")
     layout = Layout(k, **{name: options[name] for name in chosen})

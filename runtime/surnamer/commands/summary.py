@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from surnamer.analysis.summary import summarise_csv
 from surnamer.commands.options import (
     no_header_option,
     predictor_from,
@@ -12,10 +13,7 @@ from surnamer.commands.options import (
     shared_options,
     source_from,
 )
-from surnamer.errors import needs_extra
-from surnamer.results import Composition
-from surnamer.summary import summarise_csv
-from surnamer.terminal import (
+from surnamer.commands.terminal import (
     Command,
     clear_progress,
     counts_line,
@@ -24,6 +22,8 @@ from surnamer.terminal import (
     printable,
     show_progress,
 )
+from surnamer.errors import needs_extra
+from surnamer.results import Composition
 
 _LEAST_SHOWN = 0.005
 
@@ -41,7 +41,7 @@ def main(csv: str, by: str | None, plot: Path | None, **options: Any) -> None:
     """
     if plot:
         with needs_extra("eval", "--plot"):
-            from surnamer.plots import plot_composition, plot_format
+            from surnamer.analysis.plots import plot_composition, plot_format
         plot_format(plot)
     refuse_same_file(plot, csv, options["prior"])
     predictor = predictor_from(options)

@@ -4,7 +4,8 @@ import random
 import pytest
 
 from support import labelled_rows, refusal, succeed, write_csv
-from surnamer import Predictor, composition
+from surnamer import Predictor
+from surnamer.analysis import composition
 
 MADE_UP = labelled_rows(700, seed=5)
 LIST = [name for name, _ in MADE_UP[:700] + MADE_UP[700:1000]]  # 70% IT, 30% PL

@@ -6,11 +6,11 @@ from pathlib import Path, PurePath
 
 from jinja2 import Environment
 
-from surnamer.atomic import write_atomically
-from surnamer.bundle import METADATA, Bundle
-from surnamer.evaluation import Evaluation
-from surnamer.plots import confusion_png, curves_png, reliability_png
-from surnamer.score_tables import class_table, metric_table, remarks
+from surnamer.analysis.evaluation import Evaluation
+from surnamer.analysis.plots import confusion_png, curves_png, reliability_png
+from surnamer.analysis.score_tables import class_table, metric_table, remarks
+from surnamer.model.bundle import METADATA, Bundle
+from surnamer.tables.atomic import write_atomically
 
 
 def write_report(evaluation: Evaluation, bundle: Bundle, data_name: str, path: Path) -> None:
@@ -22,7 +22,7 @@ def write_report(evaluation: Evaluation, bundle: Bundle, data_name: str, path: P
     with bundle.reading(METADATA):
         if history := dict(bundle.metadata.get("training", {})).get("history"):
             images["curves"] = curves_png(history)
-    template = files("surnamer").joinpath("report.html").read_text("utf-8")
+    template = files("surnamer.analysis").joinpath("report.html").read_text("utf-8")
     page = (
         Environment(autoescape=True)
         .from_string(template)

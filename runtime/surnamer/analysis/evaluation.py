@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from scipy.stats import bootstrap
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from surnamer.bundle import METADATA, Bundle
-from surnamer.columns import factorize
 from surnamer.errors import SurnamerError, listed
-from surnamer.labelled import TEST, TRAIN, Examples
+from surnamer.model.bundle import METADATA, Bundle
+from surnamer.names.columns import factorize
+from surnamer.names.vectorizer import TRUNCATED, row_keys, unscorable_totals
 from surnamer.predictor import Predictor
-from surnamer.vectorizer import TRUNCATED, row_keys, unscorable_totals
+from surnamer.tables.labelled import TEST, TRAIN, Examples
 
 BINS = 15
 CONFIDENCE = 0.95

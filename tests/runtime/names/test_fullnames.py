@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surnamer import Predictor
-from surnamer.fullnames import NAME_ORDERS, surname_of
+from surnamer.names.fullnames import NAME_ORDERS, surname_of
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from surnamer.atomic import write_atomically
 from surnamer.errors import SurnamerError
 from surnamer.results import Composition
+from surnamer.tables.atomic import write_atomically
 
 _STYLE: Any = {
     "text.parse_math": False,  # a label such as $x$ is text

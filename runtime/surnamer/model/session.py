@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from onnxruntime import OrtValue
 
-from surnamer.bundle import METADATA, MODEL, VECTORIZER, Bundle
-from surnamer.devices import DEVICES, open_session, unusable
 from surnamer.errors import SurnamerError
-from surnamer.vectorizer import STATUSES, TRUNCATED
+from surnamer.model.bundle import METADATA, MODEL, VECTORIZER, Bundle
+from surnamer.model.devices import DEVICES, open_session, unusable
+from surnamer.names.vectorizer import STATUSES, TRUNCATED
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

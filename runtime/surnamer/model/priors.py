@@ -13,7 +13,7 @@ from surnamer.errors import SurnamerError, listed
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from surnamer.labels import Labels
+    from surnamer.model.labels import Labels
 
 NAMED_PRIORS = ("default", "uniform", "population")
 _RULED_OUT = -1e9  # finite, because GPU shaders need not honour infinity

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from surnamer.analysis.evaluation import CONFIDENCE
 from surnamer.errors import listed
-from surnamer.evaluation import CONFIDENCE
-from surnamer.labels import title_of
+from surnamer.model.labels import title_of
 
 
 def metric_table(scores: dict[str, Any]) -> tuple[list[str], list[list[str]]]:

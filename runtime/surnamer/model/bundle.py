@@ -9,8 +9,8 @@ from threading import Thread
 from typing import Any
 
 from surnamer.errors import SurnamerError
-from surnamer.labels import Labels
-from surnamer.vectorizer import Vectorizer
+from surnamer.model.labels import Labels
+from surnamer.names.vectorizer import Vectorizer
 
 FORMAT_VERSION = 1
 MODEL, VECTORIZER, METADATA = "model.onnx", "vectorizer.json", "metadata.json"
@@ -97,7 +97,7 @@ def check_version(version: object, supported: int, name: str) -> None:
 
 
 def shipped_folder(name: str) -> str:
-    package = os.path.dirname(os.path.abspath(__file__))
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     in_wheel = os.path.join(package, "artifacts", name)
     in_checkout = os.path.join(os.path.dirname(os.path.dirname(package)), "artifacts", name)
     return in_checkout if os.path.isdir(in_checkout) and not os.path.isdir(in_wheel) else in_wheel

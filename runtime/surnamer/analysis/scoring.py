@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from surnamer.atomic import atomic_file
-from surnamer.cells import inert, quoted
 from surnamer.errors import SurnamerError, listed
 from surnamer.predictor import Predictor
 from surnamer.results import RESULT_STATUSES, result_headings
-from surnamer.table import Block, Source, Table
+from surnamer.tables.atomic import atomic_file
+from surnamer.tables.cells import inert, quoted
+from surnamer.tables.reader import Block, Source, Table
 
 _STEPS = 10_000  # probabilities are written to four decimals
 _MAX_CELLS = 2**18  # answers held at once, however large k is

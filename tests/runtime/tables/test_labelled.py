@@ -1,9 +1,9 @@
 import pytest
 
 from surnamer import SurnamerError
-from surnamer.cells import parse_weights
-from surnamer.labelled import read_examples, read_prior
-from surnamer.table import Source
+from surnamer.tables.cells import parse_weights
+from surnamer.tables.labelled import read_examples, read_prior
+from surnamer.tables.reader import Source
 
 
 def examples_of(tmp_path, text):

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from surnamer.labels import BASE_LEVEL
-from surnamer.priors import prior_shares
+from surnamer.model.labels import BASE_LEVEL
+from surnamer.model.priors import prior_shares
+from surnamer.names.vectorizer import TRUNCATED, unscorable_totals
 from surnamer.results import Composition, Share
-from surnamer.vectorizer import TRUNCATED, unscorable_totals
 
 if TYPE_CHECKING:
     from surnamer.predictor import Predictor

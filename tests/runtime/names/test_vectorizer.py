@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surnamer.vectorizer import STATUSES
+from surnamer.names.vectorizer import STATUSES
 
 AWKWARD = "aAiIıİßẞσςΣé\u0301\u0307\u0308 -'’´.,\0\n\u200bＡ가\u1100\u1161\u11a8ำั่ｶﾞ𠮷Ꮳ1\ud800"
 WORDS = st.sampled_from(["Jr", "III", "N/A", "van", "Wolfeschlegelstein", *AWKWARD])

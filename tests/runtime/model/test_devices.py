@@ -10,8 +10,8 @@ import pytest
 from cuda_kernels import without_cuda_kernel
 from support import ROOT, labelled_rows
 from surnamer import Predictor, SurnamerError
-from surnamer.devices import open_session, session_options
-from surnamer.graph import Graph
+from surnamer.model.devices import open_session, session_options
+from surnamer.model.session import Graph
 
 NAMES = [name for name, _ in labelled_rows(40)] + ["Müller", "Smith", "佐藤", "O", "x" * 40]
 

@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import BIN, refusal, reseal, succeed, write_csv
-from surnamer import table
-from surnamer.scoring import Layout, score_csv
-from surnamer.table import Source
+from surnamer.analysis.scoring import Layout, score_csv
+from surnamer.tables import reader as table
+from surnamer.tables.reader import Source
 
 NEW = "nationality_1,probability_1,surname_status"
 SURE = ("-k", 1, "--prior")

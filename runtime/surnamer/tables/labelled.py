@@ -12,11 +12,11 @@ from itertools import compress, count
 import numpy as np
 from numpy.typing import NDArray
 
-from surnamer.cells import MISSING, parse_weights
 from surnamer.errors import SurnamerError, listed
-from surnamer.fullnames import surname_of
-from surnamer.headings import CODE, COUNT, LABEL, SPLIT, heading_key
-from surnamer.table import Source, Table
+from surnamer.names.fullnames import surname_of
+from surnamer.tables.cells import MISSING, parse_weights
+from surnamer.tables.headings import CODE, COUNT, LABEL, SPLIT, heading_key
+from surnamer.tables.reader import Source, Table
 
 SPLITS = ("train", "val", "test")
 TRAIN, VAL, TEST = range(3)

@@ -12,9 +12,9 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from surnamer.errors import SurnamerError
-from surnamer.fullnames import NameOrder
-from surnamer.headings import FULL_NAME, SURNAME, Role, heading_key
-from surnamer.textfile import TextFile
+from surnamer.names.fullnames import NameOrder
+from surnamer.tables.headings import FULL_NAME, SURNAME, Role, heading_key
+from surnamer.tables.textfile import TextFile
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from surnamer.composition import estimate_composition
+from surnamer.analysis.composition import estimate_composition
 from surnamer.errors import SurnamerError
-from surnamer.headings import Role
 from surnamer.predictor import Predictor
 from surnamer.results import Composition
-from surnamer.table import Source, Table
+from surnamer.tables.headings import Role
+from surnamer.tables.reader import Source, Table
 
 MAX_GROUPS = 1000
 

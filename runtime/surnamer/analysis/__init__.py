@@ -1,0 +1,1 @@
+"""Jobs over whole lists: scoring a file, its make-up, and evaluation."""

@@ -1,0 +1,1 @@
+"""A bundle, and running its graphs."""
