@@ -8,6 +8,7 @@ import pandas as pd
 
 from surnamer import Predictor
 from surnamer.names.vectorizer import row_keys
+from surnamer.predictor import scorer_of
 from surnamer_train.corpus import romanised
 from world import data_option, group_of, markdown, publish, read, right_group, scores
 
@@ -38,7 +39,7 @@ def breakdown(table, key):
 
 def by_script(predictor):
     """The test files are all Latin, so these are the scores that training recorded."""
-    recorded = predictor.bundle.metadata["training"]["validation_by_script"]
+    recorded = scorer_of(predictor).bundle.metadata["training"]["validation_by_script"]
     rows = [
         {"script": _SCRIPTS.get(script, script.title()), "names": round(found["names"])}
         | {key.replace("_", "-"): f"{100 * found[key]:.1f}" for key in ("top_1", "top_5")}
@@ -61,7 +62,7 @@ def main(data):
         people = outcomes(
             model, pd.concat(tests, names=["file"]).reset_index("file").reset_index(drop=True)
         )
-        encode = predictor.bundle.vectorizer.encode
+        encode = scorer_of(predictor).bundle.vectorizer.encode
         known, asked = (
             row_keys(encode(names)[0]) for names in (trained, people["surname"].tolist())
         )

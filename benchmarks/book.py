@@ -10,6 +10,7 @@ import numpy as np
 
 from surnamer import Predictor
 from surnamer.analysis.evaluation import evaluate
+from surnamer.predictor import scorer_of
 from surnamer.tables.labelled import read_examples
 from surnamer.tables.reader import Source
 from surnamer_export.exporting import export
@@ -59,7 +60,7 @@ def trial(options, book, seed, folder):
     export(folder / "run", folder / "bundle")
 
     predictor, test = Predictor(folder / "bundle"), read_examples(Source(book)).in_split("test")
-    scores = evaluate(predictor, test, training=read_examples(Source(data)))
+    scores = evaluate(scorer_of(predictor), test, training=read_examples(Source(data)))
     every, unseen = scores.scores["metrics"], scores.scores["unseen"]["metrics"]
     # `evaluate` leaves out labels that a small sample lacks; here they count as wrong.
     covered = scores.scores["rows"] / len(test.names)

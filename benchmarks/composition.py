@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from surnamer import Predictor
+from surnamer.predictor import scorer_of
 from world import data_option, markdown, publish, read
 
 PEOPLE, COUNTRIES, SAMPLES = 2000, 8, 100
@@ -28,7 +29,7 @@ def samples(table, count=SAMPLES, people=PEOPLE, countries=COUNTRIES):
 def measure(model, level, drawn):
     predictor = Predictor(model, level=level)
     counters = [Predictor(model, level=level, prior=prior) for prior in ("default", "uniform")]
-    labels = predictor.bundle.labels
+    labels = scorer_of(predictor).bundle.labels
     parent = dict(zip(labels.codes, labels.at(level), strict=True))
 
     def shares(values):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from surnamer import Predictor
 from surnamer.analysis.evaluation import evaluate
+from surnamer.predictor import scorer_of
 from surnamer.tables.labelled import Examples
 
 data_option = click.option(
@@ -65,7 +66,7 @@ def scores(model: Path | str, table: pd.DataFrame) -> dict[str, float]:
     label_ids, labels = pd.factorize(table["nationality"])
     names = table["surname"].tolist()
     examples = Examples("", names, list(labels), label_ids, np.ones(len(table)), None, 0)
-    metrics = evaluate(Predictor(model, prior="uniform"), examples).scores["metrics"]
+    metrics = evaluate(scorer_of(Predictor(model, prior="uniform")), examples).scores["metrics"]
     return {
         "top-1": 100 * metrics["class_mean_top_1"]["value"],
         "top-5": 100 * metrics["class_mean_top_k"]["value"],
@@ -81,7 +82,7 @@ def right_group(model: Path | str, table: pd.DataFrame) -> pd.Series:
 
 
 def group_of(predictor: Predictor) -> dict[str, str]:
-    labels = predictor.bundle.labels
+    labels = scorer_of(predictor).bundle.labels
     return dict(zip(labels.codes, labels.at("group"), strict=True))
 
 

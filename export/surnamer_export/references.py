@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surnamer.names.vectorizer import STATUSES, TRUNCATED
 from surnamer_train.runs import Run
 
 # Public names only: a bundle must not give away whom it was trained on.
@@ -35,12 +34,10 @@ def references(
     for name in REFERENCE_NAMES:
         spelling, status = run.vectorizer.spell(name)
         answers = {}
-        if status <= TRUNCATED:
+        if status.has_answer:
             row = probabilities_of(run.vectorizer.pad([spelling]))[0]
             best = np.argsort(-row, kind="stable")[:3]
             answers = {run.labels.codes[column]: round(float(row[column]), 7) for column in best}
         ids = list(map(ord, spelling))
-        entries.append(
-            {"surname": name, "status": STATUSES[status], "ids": ids, "predictions": answers}
-        )
+        entries.append({"surname": name, "status": status.word, "ids": ids, "predictions": answers})
     return entries

@@ -9,14 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from surnamer.errors import needs_extra
-from surnamer.names.vectorizer import STATUSES
+from surnamer.names.statuses import STATUS_WORDS
 
 if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
-
-RESULT_STATUSES = (*STATUSES, "uncertain")
-UNCERTAIN = len(STATUSES)
 
 
 class Prediction(NamedTuple):
@@ -59,7 +56,7 @@ class Predictions:
     ) -> None:
         self.probabilities = probabilities  # (n, k)
         self.label_indices = label_indices  # (n, k) positions in Predictor.labels, or -1
-        self.status_indices = status_indices  # (n,) positions in RESULT_STATUSES
+        self.status_indices = status_indices  # (n,) positions in STATUS_WORDS
         self._labels, self._index = labels, index
 
     @cached_property
@@ -70,7 +67,7 @@ class Predictions:
     @cached_property
     def status(self) -> NDArray[np.object_]:
         """Strings (n,)."""
-        return np.array(RESULT_STATUSES, object).take(self.status_indices)
+        return np.array(STATUS_WORDS, object).take(self.status_indices)
 
     def __len__(self) -> int:
         return len(self.probabilities)

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from support import ROOT, output_of
-from surnamer.names.vectorizer import STATUSES
+from surnamer.names.statuses import STATUS_WORDS
+from surnamer.predictor import scorer_of
 
 WEB = ROOT / "examples/web"
 LOAD = """
@@ -87,7 +88,7 @@ def test_the_module_spells_any_text_as_python_does(site, predictor):
         f"async (names) => {{ {LOAD} return names.map((n) => predictor.vectorizer.encode(n)); }}"
     )
     expected = [
-        {"status": STATUSES[status], "ids": list(map(ord, spelling))}
-        for spelling, status in map(predictor.bundle.vectorizer.spell, names)
+        {"status": STATUS_WORDS[status], "ids": list(map(ord, spelling))}
+        for spelling, status in map(scorer_of(predictor).bundle.vectorizer.spell, names)
     ]
     assert site[0].evaluate(script, names) == expected

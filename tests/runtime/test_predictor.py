@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from support import ROOT, labelled_rows
 from surnamer import Predictor, SurnamerError
 from surnamer.model.ranking import Ranker
+from surnamer.predictor import scorer_of
 
 NAMES = [name for name, _ in labelled_rows(300)] + ["O", "Иванов", "van der Berg", "x" * 40]
 
@@ -157,7 +158,7 @@ def test_a_level_sums_probabilities(predictor):
 
 @pytest.mark.parametrize("prior", ["uniform", "population", {"DE": 3, "at": 1, "Switzerland": 2}])
 def test_a_prior_follows_bayes_rule(predictor, prior):
-    labels = predictor.bundle.labels
+    labels = scorer_of(predictor).bundle.labels
     weights = {"uniform": 1, "population": labels.population}.get(str(prior)) or [
         {"DE": 3, "AT": 1, "CH": 2}.get(code, 0) for code in labels.codes
     ]

@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 
 from surnamer.model.labels import BASE_LEVEL
 from surnamer.model.priors import prior_shares
-from surnamer.names.vectorizer import TRUNCATED, unscorable_totals
+from surnamer.names.people import People
+from surnamer.names.statuses import has_answer, unscorable_totals
 from surnamer.results import Composition, Share
 
 if TYPE_CHECKING:
-    from surnamer.predictor import Predictor
+    from surnamer.scorer import Scorer
 
 _MOST_CELLS = 2**23  # names times labels held at once; a longer list is thinned evenly
 _Z = 1.645  # 90% of a normal distribution lies within this many deviations
@@ -35,22 +36,22 @@ Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 
 
-def estimate_composition(predictor: Predictor, counts: Counter[str]) -> Composition:
+def estimate_composition(scorer: Scorer, counts: Counter[str]) -> Composition:
     """The shares of a list in which each name occurs as often as `counts` says."""
     names = sorted(counts)  # so that the order of the list cannot matter
     people = np.fromiter(map(counts.__getitem__, names), np.float64, len(names))
-    status = predictor.statuses(names)
+    status = scorer.statuses(People(names))
     unscorable = {name: int(total) for name, total in unscorable_totals(status, people).items()}
-    people *= status <= TRUNCATED
+    people *= has_answer(status)
     scored = int(people.sum())
     if not scored:
         return Composition([], 0, unscorable)
 
-    labels, prior = predictor.bundle.labels, predictor.prior_shares
+    labels, prior = scorer.labels, scorer.prior_shares
     weights = _thinned(people, _MOST_CELLS // len(prior))
     kept = weights.nonzero()[0]
     likelihoods = np.empty((len(kept), len(prior)), np.float32)
-    predictor.scan([names[row] for row in kept.tolist()], likelihoods.__setitem__, summed=False)
+    scorer.scan(People(names).take(kept.tolist()), likelihoods.__setitem__, summed=False)
     allowed = prior > 0
     likelihoods = likelihoods if allowed.all() else likelihoods[:, allowed]
     likelihoods /= np.maximum(prior[allowed], 1e-30).astype(np.float32)
@@ -61,14 +62,14 @@ def estimate_composition(predictor: Predictor, counts: Counter[str]) -> Composit
     families = labels.membership(next(iter(labels.levels), BASE_LEVEL))[1][allowed]
     bearers = weights[kept].astype(np.float32)
     found = _likeliest_shares(likelihoods, bearers, prior[allowed], families)
-    parents = predictor.label_parents[allowed]
-    membership = np.eye(len(predictor.labels), dtype=np.float32)[parents]
+    parents = scorer.parents[allowed]
+    membership = np.eye(len(scorer.answers), dtype=np.float32)[parents]
     confusion = _confusion(likelihoods, bearers, found, membership)
     estimate = _with_intervals(np.minimum(found @ membership, 1), confusion, scored)
     shares = [
         Share(label, *values)
         for label, values, possible in zip(
-            predictor.labels, estimate.tolist(), membership.max(axis=0), strict=True
+            scorer.answers, estimate.tolist(), membership.max(axis=0), strict=True
         )
         if possible
     ]

@@ -13,8 +13,10 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from surnamer.errors import SurnamerError, listed
 from surnamer.model.bundle import METADATA, Bundle
 from surnamer.names.columns import factorize
-from surnamer.names.vectorizer import TRUNCATED, row_keys, unscorable_totals
-from surnamer.predictor import Predictor
+from surnamer.names.people import People
+from surnamer.names.statuses import has_answer, unscorable_totals
+from surnamer.names.vectorizer import row_keys
+from surnamer.scorer import Scorer
 from surnamer.tables.labelled import TEST, TRAIN, Examples
 
 BINS = 15
@@ -29,7 +31,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Outcomes:
-    """For each scored row. Classes are positions in the predictor's labels."""
+    """For each scored row. Classes are positions in the scorer's labels."""
 
     name: NDArray[np.intp]  # position among the distinct surnames
     weight: Floats
@@ -51,11 +53,11 @@ class Evaluation:
 
 
 def evaluate(
-    predictor: Predictor, examples: Examples, k: int = 5, training: Examples | None = None
+    scorer: Scorer, examples: Examples, k: int = 5, training: Examples | None = None
 ) -> Evaluation:
     """Score `examples`; with `training`, score the surnames that it lacks apart."""
-    k = predictor.answer_count(k)
-    classes = _classes(predictor, examples.labels)
+    k = scorer.answer_count(k)
+    classes = _classes(scorer, examples.labels)
     truth = classes[examples.label_ids]
     totals = np.bincount(examples.label_ids, examples.counts, len(examples.labels))
     unknown = {
@@ -65,20 +67,20 @@ def evaluate(
     if not known.any():
         raise SurnamerError(
             f"The model has none of the labels in {examples.file} ({listed(unknown, 5)}). Its own "
-            f"are {listed(predictor.labels, 5)}; choose another --model, --level or --label-column."
+            f"are {listed(scorer.answers, 5)}; choose another --model, --level or --label-column."
         )
     examples = examples.where(known)
     names, positions = factorize(examples.names)
-    outcomes, status = _outcomes(predictor, names, positions, truth[known], examples.counts)
+    outcomes, status = _outcomes(scorer, names, positions, truth[known], examples.counts)
     unscorable = unscorable_totals(status, examples.counts)
-    if not (status <= TRUNCATED).any():
+    if not has_answer(status).any():
         raise SurnamerError(f"No name in {examples.file} can be scored. Check --column.")
-    outcomes = outcomes.where(status <= TRUNCATED)
+    outcomes = outcomes.where(has_answer(status))
 
     scores = {
-        "model": predictor.bundle.name,
-        "level": predictor.level,
-        "prior": predictor.prior if isinstance(predictor.prior, str) else "own weights",
+        "model": scorer.bundle.name,
+        "level": scorer.options.level,
+        "prior": scorer.options.prior if isinstance(scorer.options.prior, str) else "own weights",
         "k": k,
         "unscorable": {name: _plain(total) for name, total in unscorable.items()},
         "unknown_labels": unknown,
@@ -86,37 +88,37 @@ def evaluate(
         **_scores(outcomes, k),
     }
     if training is not None:
-        seen = _seen(predictor.bundle, names, training)[outcomes.name]
+        seen = _seen(scorer.bundle, names, training)[outcomes.name]
         scores["overlap"] = float(np.average(seen, weights=outcomes.weight))
         for key, keep in (("seen", seen), ("unseen", ~seen)):
             scores[key] = _scores(outcomes.where(keep), k) if keep.any() else None
 
-    present, confusion, scores["classes"] = _by_class(outcomes, predictor, k)
+    present, confusion, scores["classes"] = _by_class(outcomes, scorer, k)
     scores["reliability"] = _reliability(outcomes)
-    scores["errors"] = _errors(outcomes, names, predictor.labels)
-    return Evaluation(scores, confusion, [predictor.labels[index] for index in present])
+    scores["errors"] = _errors(outcomes, names, scorer.answers)
+    return Evaluation(scores, confusion, [scorer.answers[index] for index in present])
 
 
 def _plain(count: float) -> float:
     return int(count) if count == int(count) else float(count)
 
 
-def _classes(predictor: Predictor, labels: list[str]) -> NDArray[np.intp]:
+def _classes(scorer: Scorer, labels: list[str]) -> NDArray[np.intp]:
     """Each label's class, or -1. A file may hold the model's own labels or those of the level."""
-    finder = {label.casefold(): index for index, label in enumerate(predictor.labels)}
-    for text, index in predictor.bundle.labels.finder().items():
-        finder[text] = int(predictor.label_parents[index])
+    finder = {label.casefold(): index for index, label in enumerate(scorer.answers)}
+    for text, index in scorer.labels.finder().items():
+        finder[text] = int(scorer.parents[index])
     return np.array([finder.get(label.casefold(), -1) for label in labels])
 
 
 def _outcomes(
-    predictor: Predictor,
+    scorer: Scorer,
     names: list[str],
     positions: NDArray[np.intp],
     truth: NDArray[np.intp],
     weights: Floats,
 ) -> tuple[Outcomes, NDArray[np.uint8]]:
-    width = len(predictor.labels)
+    width = len(scorer.answers)
     pairs, pair_of_row = np.unique(positions * width + truth, return_inverse=True)
     pair_names, pair_truth = np.divmod(pairs, width)
     answer, rank = np.zeros((2, len(pairs)), np.intp)
@@ -129,7 +131,7 @@ def _outcomes(
         as_good = (scores >= true[:, None]).sum(axis=1, dtype=np.int16) - 1
         rank[rows] = np.where(best == pair_truth[rows], 0, np.where(true > 0, as_good, width))
 
-    status = predictor.scan([names[name] for name in pair_names.tolist()], record)
+    status = scorer.scan(People(names).take(pair_names.tolist()), record)
     loss = -np.log(np.maximum(probability, _FLOOR))
     columns: Any = (column[pair_of_row] for column in (answer, confidence, rank, loss))
     return Outcomes(positions, weights, truth, *columns), status[pair_of_row]
@@ -218,9 +220,9 @@ def _scores(outcomes: Outcomes, k: int) -> dict[str, Any]:
 
 
 def _by_class(
-    outcomes: Outcomes, predictor: Predictor, k: int
+    outcomes: Outcomes, scorer: Scorer, k: int
 ) -> tuple[NDArray[np.intp], Floats, list[dict[str, Any]]]:
-    width = len(predictor.labels)
+    width = len(scorer.answers)
     cells, cell_of_row = np.unique(outcomes.truth * width + outcomes.answer, return_inverse=True)
     truth, answer = np.divmod(cells, width)
     weights, present = np.bincount(cell_of_row, outcomes.weight), np.unique(truth)
@@ -231,8 +233,8 @@ def _by_class(
     near = np.bincount(outcomes.truth, outcomes.weight * (outcomes.rank < k))[present] / people
     classes = [
         {
-            "label": predictor.labels[index],
-            "name": predictor.label_names[index],
+            "label": scorer.answers[index],
+            "name": scorer.answer_names[index],
             "rows": _plain(people[row]),
             "precision": float(precision[row]),
             "top_1": float(recall[row]),

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from surnamer.errors import SurnamerError, listed
-from surnamer.predictor import Predictor
-from surnamer.results import RESULT_STATUSES, result_headings
+from surnamer.names.statuses import STATUS_WORDS
+from surnamer.predictor import Predictor, scorer_of
+from surnamer.results import result_headings
 from surnamer.tables.atomic import atomic_file
 from surnamer.tables.cells import inert, quoted
 from surnamer.tables.reader import Block, Source, Table
@@ -59,7 +60,7 @@ def score_csv(
                 write(text)
             if progress:
                 progress(int(writer.counts.sum()), table.file.fraction_read())
-    counts = zip(RESULT_STATUSES, writer.counts.tolist(), strict=True)
+    counts = zip(STATUS_WORDS, writer.counts.tolist(), strict=True)
     return Tally({status: count for status, count in counts if count}, writer.long_rows)
 
 
@@ -81,8 +82,8 @@ class _RowWriter:
 
     def __init__(self, predictor: Predictor, table: Table, layout: Layout) -> None:
         self._predictor, self._table, self._layout = predictor, table, layout
-        self._k = predictor.answer_count(layout.k)
-        self.counts, self.long_rows = np.zeros(len(RESULT_STATUSES), np.int64), 0
+        self._k = scorer_of(predictor).answer_count(layout.k)
+        self.counts, self.long_rows = np.zeros(len(STATUS_WORDS), np.int64), 0
         delimiter, line_end = table.delimiter, table.line_end
 
         headings = result_headings(self._k, layout.prefix)
@@ -113,7 +114,7 @@ class _RowWriter:
         # The last entry of each is the blank that index -1 picks.
         self._labels = np.array([delimiter + inert(label) for label in (*labels, "")], object)
         self._numbers = np.array([*numbers, delimiter], object)
-        self._statuses = np.array([delimiter + s + line_end for s in RESULT_STATUSES], object)
+        self._statuses = np.array([delimiter + s + line_end for s in STATUS_WORDS], object)
 
     def texts(self, block: Block) -> Iterator[str]:
         step = max(1, _MAX_CELLS // self._k)

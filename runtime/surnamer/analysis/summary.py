@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from surnamer.analysis.composition import estimate_composition
 from surnamer.errors import SurnamerError
-from surnamer.predictor import Predictor
 from surnamer.results import Composition
+from surnamer.scorer import Scorer
 from surnamer.tables.headings import Role
 from surnamer.tables.reader import Source, Table
 
@@ -14,7 +14,7 @@ MAX_GROUPS = 1000
 
 
 def summarise_csv(
-    predictor: Predictor,
+    scorer: Scorer,
     source: Source,
     by: str | None = None,
     progress: Callable[[int, float | None], None] | None = None,
@@ -47,4 +47,4 @@ def summarise_csv(
     if not rows:
         raise SurnamerError(f"{table.name} has no rows below its header. Add some names.")
     in_order = sorted(tallies, key=lambda value: value.zfill(20) if value.isdecimal() else value)
-    return {value: estimate_composition(predictor, tallies.pop(value)) for value in in_order}
+    return {value: estimate_composition(scorer, tallies.pop(value)) for value in in_order}

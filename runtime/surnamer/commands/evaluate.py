@@ -8,6 +8,7 @@ import click
 from surnamer.commands.options import predictor_from, refuse_same_file, shared_options, source_from
 from surnamer.commands.terminal import Command, echo_json, echo_table, printable
 from surnamer.errors import needs_extra
+from surnamer.predictor import scorer_of
 from surnamer.tables.labelled import read_examples
 
 
@@ -30,7 +31,7 @@ def main(
         if report:
             from surnamer.analysis.report import write_report
     refuse_same_file(report, data, train, options["prior"])
-    predictor = predictor_from(options | {"full_names": None})  # the reader takes out the surnames
+    scorer = scorer_of(predictor_from(options | {"full_names": None}))
     examples = read_examples(source_from(data, options), options["label_column"])
     training = (
         read_examples(source_from(train, options), options["label_column"]) if train else None
@@ -40,9 +41,9 @@ def main(
     elif examples.splits is not None and examples.splits.min() != examples.splits.max():
         click.echo("Scoring the test split. Choose another with --split.", err=True)
         examples = examples.in_split("test")
-    evaluation = evaluate(predictor, examples, k, training)
+    evaluation = evaluate(scorer, examples, k, training)
     if report:
-        write_report(evaluation, predictor.bundle, data, report)
+        write_report(evaluation, scorer.bundle, data, report)
     if options["as_json"]:
         return echo_json(evaluation.scores)
     for table in (class_table(evaluation.scores), metric_table(evaluation.scores)):

@@ -13,7 +13,7 @@ from surnamer.commands.options import (
 )
 from surnamer.commands.terminal import Command, counts_line, echo_json, echo_table, show_progress
 from surnamer.errors import SurnamerError
-from surnamer.predictor import Predictor
+from surnamer.predictor import Predictor, scorer_of
 from surnamer.results import Predictions
 
 _FILE_ONLY = ("output", "column", "no_header", "prefix", "decimal")
@@ -84,12 +84,12 @@ def _entries(
 
 def _show(names: tuple[str, ...], result: Predictions, predictor: Predictor) -> None:
     rows = []
-    for entry in _entries(names, result, predictor.titles):
+    for entry in _entries(names, result, scorer_of(predictor).titles):
         name = entry["surname"] + (" (truncated)" if entry["status"] == "truncated" else "")
         answers = [(a["nationality"], f"{a['probability']:.1%}") for a in entry["predictions"]]
         for rank, answer in enumerate(answers or [(f"no answer: {entry['status']}", "")]):
             rows.append(("" if rank else name, *answer))
-    echo_table(("surname", predictor.level, "probability"), rows, text_columns=2)
+    echo_table(("surname", scorer_of(predictor).options.level, "probability"), rows, text_columns=2)
 
 
 def _score_file(csv: str, k: int, options: dict[str, Any]) -> None:

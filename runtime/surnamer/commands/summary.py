@@ -23,6 +23,7 @@ from surnamer.commands.terminal import (
     show_progress,
 )
 from surnamer.errors import needs_extra
+from surnamer.predictor import scorer_of
 from surnamer.results import Composition
 
 _LEAST_SHOWN = 0.005
@@ -44,13 +45,11 @@ def main(csv: str, by: str | None, plot: Path | None, **options: Any) -> None:
             from surnamer.analysis.plots import plot_composition, plot_format
         plot_format(plot)
     refuse_same_file(plot, csv, options["prior"])
-    predictor = predictor_from(options)
-    groups = summarise_csv(predictor, source_from(csv, options), by, show_progress)
+    scorer = scorer_of(predictor_from(options))
+    groups = summarise_csv(scorer, source_from(csv, options), by, show_progress)
     clear_progress()
     if plot:
-        plot_composition(
-            groups, dict(zip(predictor.labels, predictor.label_names, strict=True)), plot
-        )
+        plot_composition(groups, dict(zip(scorer.answers, scorer.answer_names, strict=True)), plot)
     if options["as_json"]:
         entries = [
             {
@@ -62,9 +61,14 @@ def main(csv: str, by: str | None, plot: Path | None, **options: Any) -> None:
             for value, shares in groups.items()
         ]
         return echo_json(entries)
-    titles = dict(zip(predictor.labels, predictor.titles, strict=True))
+    titles = dict(zip(scorer.answers, scorer.titles, strict=True))
     for value, shares in groups.items():
-        _show("" if by is None else f"{by} {value or '(blank)'}: ", shares, titles, predictor.level)
+        _show(
+            "" if by is None else f"{by} {value or '(blank)'}: ",
+            shares,
+            titles,
+            scorer.options.level,
+        )
     return None
 
 

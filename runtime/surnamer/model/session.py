@@ -14,7 +14,6 @@ from onnxruntime import OrtValue
 from surnamer.errors import SurnamerError
 from surnamer.model.bundle import METADATA, MODEL, VECTORIZER, Bundle
 from surnamer.model.devices import DEVICES, open_session, unusable
-from surnamer.names.vectorizer import STATUSES, TRUNCATED
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -116,12 +115,12 @@ class Graph:
             spellings = []
             for reference in references:
                 spelling, status = bundle.vectorizer.spell(str(reference["surname"]))
-                if [list(map(ord, spelling)), STATUSES[status]] != [
+                if [list(map(ord, spelling)), status.word] != [
                     reference["ids"],
                     reference["status"],
                 ]:
                     raise bundle.damaged(VECTORIZER, "it misspells the reference names")
-                if status <= TRUNCATED:
+                if status.has_answer:
                     spellings.append((spelling, reference["predictions"]))
             ids = bundle.vectorizer.pad([spelling for spelling, _ in spellings])
             self._probe = ids, np.zeros(count, np.float32)

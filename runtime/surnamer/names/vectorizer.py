@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
 
+from surnamer.names.statuses import Status
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     Encoded = tuple[NDArray[np.int32], NDArray[np.intp], NDArray[np.uint8]]
-
-STATUSES = ("ok", "truncated", "empty", "no_letters", "unknown_script")
-OK, TRUNCATED, EMPTY, NO_LETTERS, UNKNOWN_SCRIPT = range(len(STATUSES))
 
 SEPARATORS = " -'"  # every alphabet starts with these, so they have ids 1 to 3; 0 is padding
 MAX_LENGTH = 256
@@ -114,33 +113,33 @@ class Vectorizer:
             return _UNKNOWN if kind == "L" else ""
         return "".join(chr(alphabet.index(one) + 1) for one in letters if one in alphabet)
 
-    def spell(self, name: str) -> tuple[str, int]:
+    def spell(self, name: str) -> tuple[str, Status]:
         """One name's ids, as a string of code points, and its status. This defines the encoding."""
-        status = OK
+        status = Status.OK
         if name.isascii() and name.isalpha():
             ids = name.translate(self._folded_spelling)
             if 0 < len(ids) <= self.max_length and _UNKNOWN not in ids:
-                return ids, OK
+                return ids, Status.OK
         else:
             name = name.strip()
             if len(name) > _RAW_LIMIT:
-                name, status = _ends(name, _RAW_LIMIT), TRUNCATED
+                name, status = _ends(name, _RAW_LIMIT), Status.TRUNCATED
             text = self.normalise(name).strip()
             if not text or text.lower() in self._missing:
-                return "", EMPTY
+                return "", Status.EMPTY
             if not any(map(str.isalpha, name)) or not any(map(str.isalpha, text)):
-                return "", NO_LETTERS
+                return "", Status.NO_LETTERS
             ids = text.translate(self._spelling)
         if _UNKNOWN in ids:
             if 2 * ids.count(_UNKNOWN) >= len(ids) - sum(map(ids.count, _BREAKS)):
-                return "", UNKNOWN_SCRIPT
+                return "", Status.UNKNOWN_SCRIPT
             ids = ids.replace(_UNKNOWN, "")
         ids = _BREAK_RUN.sub(_strongest_break, ids).strip(_BREAKS)
         while _SPACE in ids and (words := ids.rpartition(_SPACE))[2] in self._suffixes:
             ids = words[0]
         if len(ids) > self.max_length:
-            return _ends(ids, self.max_length), TRUNCATED
-        return (ids, status) if ids else ("", NO_LETTERS)
+            return _ends(ids, self.max_length), Status.TRUNCATED
+        return (ids, status) if ids else ("", Status.NO_LETTERS)
 
     def pad(self, spellings: Sequence[str]) -> NDArray[np.int32]:
         """Spellings as rows of ids: (names, max_surname_length)."""
@@ -214,12 +213,6 @@ class Vectorizer:
     @cached_property
     def _masks(self) -> NDArray[np.int32]:
         return -np.tri(self.max_length + 1, self.max_length, -1, np.int32)
-
-
-def unscorable_totals(status: NDArray[np.uint8], weights: NDArray[np.float64]) -> dict[str, float]:
-    """The weight under each status that gets no answer, for those that occur."""
-    totals = np.bincount(status, weights, len(STATUSES)).tolist()
-    return {STATUSES[s]: total for s, total in enumerate(totals) if s > TRUNCATED and total}
 
 
 def row_keys(ids: NDArray[np.int32]) -> NDArray[np.uint64]:

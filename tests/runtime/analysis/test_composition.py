@@ -6,6 +6,7 @@ import pytest
 from support import labelled_rows, refusal, succeed, write_csv
 from surnamer import Predictor
 from surnamer.analysis import composition
+from surnamer.predictor import scorer_of
 
 MADE_UP = labelled_rows(700, seed=5)
 LIST = [name for name, _ in MADE_UP[:700] + MADE_UP[700:1000]]  # 70% IT, 30% PL
@@ -35,7 +36,9 @@ def test_ten_names_are_not_conclusive():
 
 
 def test_levels_add_up(predictor):
-    in_europe = dict(zip(predictor.labels, predictor.bundle.labels.at("continent"), strict=True))
+    in_europe = dict(
+        zip(predictor.labels, scorer_of(predictor).bundle.labels.at("continent"), strict=True)
+    )
     total = sum(
         s.share for s in predictor.composition(LIST) if in_europe[s.nationality] == "Europe"
     )

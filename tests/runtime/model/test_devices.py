@@ -12,6 +12,7 @@ from support import ROOT, labelled_rows
 from surnamer import Predictor, SurnamerError
 from surnamer.model.devices import open_session, session_options
 from surnamer.model.session import Graph
+from surnamer.predictor import scorer_of
 
 NAMES = [name for name, _ in labelled_rows(40)] + ["Müller", "Smith", "佐藤", "O", "x" * 40]
 
@@ -37,7 +38,7 @@ def test_a_gpu_agrees_with_the_cpu(device, model, options):
 
 @pytest.mark.parametrize("model", ["mlp", "cnn"])
 def test_webgpu_runs_the_heavy_nodes(model, tmp_path):
-    bundle = on_device("webgpu", model).bundle
+    bundle = scorer_of(on_device("webgpu", model)).bundle
     options = session_options()
     options.enable_profiling, options.profile_file_prefix = True, str(tmp_path / "profile")
     session = open_session(bundle.files["model.onnx"], "webgpu", options)

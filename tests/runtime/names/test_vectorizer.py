@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surnamer.names.vectorizer import STATUSES
+from surnamer.names.statuses import STATUS_WORDS
+from surnamer.predictor import scorer_of
 
 AWKWARD = "aAiIıİßẞσςΣé\u0301\u0307\u0308 -'’´.,\0\n\u200bＡ가\u1100\u1161\u11a8ำั่ｶﾞ𠮷Ꮳ1\ud800"
 WORDS = st.sampled_from(["Jr", "III", "N/A", "van", "Wolfeschlegelstein", *AWKWARD])
@@ -12,7 +13,7 @@ TEXTS = st.one_of(st.text(), st.lists(WORDS, max_size=8).map("".join))
 
 @pytest.fixture(scope="module")
 def vectorizer(predictor):
-    return predictor.bundle.vectorizer
+    return scorer_of(predictor).bundle.vectorizer
 
 
 def letters(vectorizer, name):
@@ -52,7 +53,7 @@ def test_ways_to_write_a_name_are_read_alike(vectorizer, expected, spellings):
     ],
 )
 def test_status(vectorizer, status, names):
-    assert {STATUSES[code] for code in vectorizer.encode(names)[2]} == {status}
+    assert {STATUS_WORDS[code] for code in vectorizer.encode(names)[2]} == {status}
 
 
 def test_a_long_name_keeps_its_start_and_more_of_its_end(vectorizer):
