@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,6 +9,8 @@ import numpy as np
 
 from surnamer.errors import needs_extra
 from surnamer.names.statuses import STATUS_WORDS
+from surnamer.shares import Composition as Composition
+from surnamer.shares import Share as Share
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,23 +20,6 @@ if TYPE_CHECKING:
 class Prediction(NamedTuple):
     nationality: str
     probability: float
-
-
-class Share(NamedTuple):
-    """A label's estimated share of a list, with a 90% interval."""
-
-    nationality: str
-    share: float
-    low: float
-    high: float
-
-
-class Composition(list[Share]):
-    """Shares of the `scored` names, largest first; `unscorable` counts the others by status."""
-
-    def __init__(self, shares: Iterable[Share], scored: int, unscorable: dict[str, int]) -> None:
-        super().__init__(shares)
-        self.scored, self.unscorable = scored, unscorable
 
 
 def result_headings(k: int, prefix: str = "") -> list[str]:

@@ -16,7 +16,7 @@ from surnamer.model.labels import BASE_LEVEL
 from surnamer.model.priors import prior_shares
 from surnamer.names.people import People
 from surnamer.names.statuses import has_answer, unscorable_totals
-from surnamer.results import Composition, Share
+from surnamer.shares import Composition, Share
 
 if TYPE_CHECKING:
     from surnamer.scorer import Scorer
@@ -36,8 +36,18 @@ Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 
 
-def estimate_composition(scorer: Scorer, counts: Counter[str]) -> Composition:
-    """The shares of a list in which each name occurs as often as `counts` says."""
+def estimate_composition(
+    scorer: Scorer, listed: People | Counter[str], bearers: Floats | None = None
+) -> Composition:
+    """The shares of a list in which each person counts as often as `bearers` says, or once."""
+    counts: Counter[str] = Counter()
+    if not isinstance(listed, People):
+        counts = listed
+    elif bearers is None:
+        counts.update(listed.names)
+    else:
+        for name, count in zip(listed.names, bearers.tolist(), strict=True):
+            counts[name] += count
     names = sorted(counts)  # so that the order of the list cannot matter
     people = np.fromiter(map(counts.__getitem__, names), np.float64, len(names))
     status = scorer.statuses(People(names))

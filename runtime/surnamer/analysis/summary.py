@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from surnamer.analysis.composition import estimate_composition
 from surnamer.errors import SurnamerError
-from surnamer.results import Composition
 from surnamer.scorer import Scorer
+from surnamer.shares import Composition
 from surnamer.tables.headings import Role
 from surnamer.tables.reader import Source, Table
 

@@ -24,7 +24,7 @@ from surnamer.commands.terminal import (
 )
 from surnamer.errors import needs_extra
 from surnamer.predictor import scorer_of
-from surnamer.results import Composition
+from surnamer.shares import Composition
 
 _LEAST_SHOWN = 0.005
 
@@ -42,7 +42,7 @@ def main(csv: str, by: str | None, plot: Path | None, **options: Any) -> None:
     """
     if plot:
         with needs_extra("eval", "--plot"):
-            from surnamer.analysis.plots import plot_composition, plot_format
+            from surnamer.analysis.share_plots import plot_composition, plot_format
         plot_format(plot)
     refuse_same_file(plot, csv, options["prior"])
     scorer = scorer_of(predictor_from(options))
