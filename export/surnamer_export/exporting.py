@@ -1,9 +1,8 @@
 """From a run folder to a checked bundle."""
 
-import json
-from dataclasses import asdict, dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path, PurePath
-from typing import Any
 
 import numpy as np
 import onnx
@@ -11,10 +10,19 @@ import torch
 from numpy.typing import NDArray
 
 from surnamer.errors import SurnamerError
-from surnamer.model.bundle import FORMAT_VERSION, METADATA, MODEL, VECTORIZER, checksums
+from surnamer.model.bundle import Bundle
 from surnamer.model.devices import open_session
-from surnamer.model.session import BIAS, IDS, MEMBERSHIP, PROBABILITIES
-from surnamer.predictor import Predictor
+from surnamer.model.metadata import (
+    FORMAT_VERSION,
+    GIVEN,
+    METADATA,
+    MODEL,
+    PARTS,
+    VECTORIZER,
+    Metadata,
+    checksum,
+)
+from surnamer.model.session import BIAS, IDS, MEMBERSHIP, PROBABILITIES, open_graph
 from surnamer.tables.atomic import write_atomically
 from surnamer_export import WEIGHT_KINDS, WeightKind
 from surnamer_export.graphs import onnx_model
@@ -22,7 +30,7 @@ from surnamer_export.references import REFERENCE_NAMES, references
 from surnamer_train.config import PATH_OPTIONS
 from surnamer_train.folders import atomic_folder, check_vacant
 from surnamer_train.models import logits_of
-from surnamer_train.runs import SUMMARY, Run, load_run
+from surnamer_train.runs import CHECKPOINTS, SUMMARY, Run, load_run
 
 FIRST_OPSET = 17
 TOLERANCE = 1e-5  # of a probability, with float32 weights
@@ -80,9 +88,21 @@ def export(
         raise SurnamerError(f"Opset {opset} is not supported. Use {FIRST_OPSET} to {newest}.")
     if weights not in WEIGHT_KINDS:
         raise SurnamerError(f"Unknown weights {weights!r}. Use one of: {', '.join(WEIGHT_KINDS)}.")
-    check_vacant(out, overwrite, foreign=[SUMMARY])
-    run = load_run(run_folder)
+    for folder in (out, *(out / part for part in PARTS)):
+        check_vacant(folder, overwrite, foreign=[SUMMARY])
+    bundle = _bundle_of(run_folder, opset, weights)
+    _write(bundle, out)
+    return Agreement(*(bundle.metadata.export[spec.name] for spec in fields(Agreement)))
 
+
+def _bundle_of(folder: Path, opset: int, weights: WeightKind) -> Bundle:
+    """The run in `folder` with its parts, as a bundle in memory that opens as users open it."""
+    run = load_run(folder)
+    parts = {
+        part: _bundle_of(folder / part, opset, weights)
+        for part in PARTS
+        if (folder / part / SUMMARY).exists() or (folder / part / CHECKPOINTS).exists()
+    }
     exported = _Exported(run, opset, "float32")
     agreement = _compare(run, exported)
     if not agreement.largest_difference <= TOLERANCE:
@@ -101,31 +121,56 @@ def export(
                 "Use larger --weights."
             )
 
-    files = {MODEL: exported.data, VECTORIZER: run.vectorizer.to_json()}
+    rules = run.vectorizer.to_json()
     config = run.config.as_dict()
     config |= {key: PurePath(config[key]).name for key in PATH_OPTIONS}
-    metadata: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "checksums": {},
-        "export": {"opset": opset, "weights": weights, **asdict(agreement)},
+    metadata = Metadata(
+        format_version=FORMAT_VERSION,
+        checksums={VECTORIZER: checksum(rules)},
+        parts={name: part.metadata.checksums[MODEL] for name, part in parts.items()},
+        licence=run.licence,
+        labels=run.labels,
+        evidence=run.evidence if GIVEN in parts else run.evidence._replace(surname=1.0, given=0.0),
+        origin_mix=run.origin_mix,
+        list_error=run.list_error,
         # As many names as stay in a core's cache: convolutions hold more for each.
-        "cpu_batch_size": 256 if exported.convolves else 512,
-        "labels": run.labels._asdict(),
-        "references": references(run, exported),
-        "training": {
+        cpu_batch_size=256 if exported.convolves else 512,
+        references=references(run, exported),
+        export={"opset": opset, "weights": weights, **asdict(agreement)},
+        training={
             "config": config,
             "shape": run.model.shape(),
             **run.facts,
             "history": run.history,
         },
-    }
-    metadata["checksums"] = checksums(files, metadata)
-    files[METADATA] = json.dumps(metadata, ensure_ascii=False).encode()
-    with atomic_folder(out) as draft:
-        for name, data in files.items():
+    )
+    graph = onnx.load_from_string(exported.data)
+    onnx.helper.set_model_props(graph, metadata.model_properties())
+    model = graph.SerializeToString()
+    metadata.checksums[MODEL] = checksum(model)
+    files = {MODEL: model, VECTORIZER: rules, METADATA: metadata.to_json()}
+    bundle = Bundle(str(folder), files, parts.__getitem__)
+    open_graph(bundle, "cpu")
+    for part in parts:
+        bundle.part(part)
+    return bundle
+
+
+def _write(bundle: Bundle, out: Path) -> None:
+    with ExitStack() as drafts:
+        draft = drafts.enter_context(atomic_folder(out))
+        for name, data in bundle.files.items():
             write_atomically(draft / name, data)
-        Predictor(draft)  # it must open as users will open it
-    return agreement
+        for part in bundle.metadata.parts:
+            place = out / part if (out / part).is_dir() else draft / part
+            part_draft = drafts.enter_context(atomic_folder(place))
+            for name, data in bundle.part(part).files.items():
+                write_atomically(part_draft / name, data)
+    for part in set(PARTS) - set(bundle.metadata.parts):
+        for name in bundle.files:
+            (out / part / name).unlink(missing_ok=True)
+        with suppress(OSError):  # it is not there, or it holds other files
+            (out / part).rmdir()
 
 
 def _compare(run: Run, exported: _Exported) -> Agreement:

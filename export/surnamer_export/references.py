@@ -1,16 +1,16 @@
 """Names whose ids and answers each bundle records, so that any runtime can check itself."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from surnamer.model.metadata import Reference
 from surnamer_train.runs import Run
 
 # Public names only: a bundle must not give away whom it was trained on.
 REFERENCE_NAMES = (
-    *("Smith", "Müller", "MÜLLER", "Mu\u0308ller", "O’Brien", "van  der\tBerg", "García – López"),
+    *("Smith", "Müller", "MÜLLER", "Mu\u0308ller", "O’Brien", "van  der\tBerg", "al – Farsi"),
     *(
         "Strauß",
         "YILDIZ",
@@ -18,7 +18,7 @@ REFERENCE_NAMES = (
         "Ștefănescu",
         "Ｔａｎａｋａ",
         "Nguyễn",
-        "King, Jr.",
+        "King Jr.",
         "O",
         "Ŧhuŵ",
     ),
@@ -29,7 +29,7 @@ REFERENCE_NAMES = (
 
 def references(
     run: Run, probabilities_of: Callable[[NDArray[np.int32]], NDArray[np.float32]]
-) -> list[dict[str, Any]]:
+) -> list[Reference]:
     entries = []
     for name in REFERENCE_NAMES:
         spelling, status = run.vectorizer.spell(name)
@@ -39,5 +39,5 @@ def references(
             best = np.argsort(-row, kind="stable")[:3]
             answers = {run.labels.codes[column]: round(float(row[column]), 7) for column in best}
         ids = list(map(ord, spelling))
-        entries.append({"surname": name, "status": status.word, "ids": ids, "predictions": answers})
+        entries.append(Reference(name, status.word, ids, answers))
     return entries

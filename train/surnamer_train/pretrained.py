@@ -12,6 +12,7 @@ from torch import Tensor
 
 from surnamer.errors import SurnamerError, listed
 from surnamer.model.bundle import METADATA, MODEL, SHIPPED, load_bundle
+from surnamer.model.metadata import Evidence
 from surnamer.model.session import open_graph
 from surnamer.names.vectorizer import Vectorizer
 from surnamer_train.config import FINE_TUNING, Recipe, make_config, make_network
@@ -30,6 +31,8 @@ class Pretrained:
     vectorizer: Vectorizer
     codes: list[str]
     weights: dict[str, Tensor]
+    licence: str  # a model fine-tuned from this one carries it too
+    evidence: Evidence
 
     def completed(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """`options`, with what this model fixes and the defaults for fine-tuning."""
@@ -83,7 +86,13 @@ def load_pretrained(init: str) -> Pretrained:
     if init not in SHIPPED and any((folder / name).exists() for name in (SUMMARY, CHECKPOINTS)):
         run = load_run(folder)
         return Pretrained(
-            init, run.model.shape(), run.vectorizer, run.labels.codes, run.model.state_dict()
+            init,
+            run.model.shape(),
+            run.vectorizer,
+            run.labels.codes,
+            run.model.state_dict(),
+            run.licence,
+            run.evidence,
         )
 
     import onnx
@@ -91,7 +100,7 @@ def load_pretrained(init: str) -> Pretrained:
     bundle = load_bundle(init)
     open_graph(bundle, "cpu")  # refuses a graph that names outside files
     with bundle.reading(METADATA):
-        shape = dict(bundle.metadata["training"]["shape"])
+        shape = dict(bundle.metadata.training["shape"])
     with bundle.reading(MODEL):
         tensors = onnx.load_from_string(bundle.files[MODEL]).graph.initializer
         if any(map(onnx.external_data_helper.uses_external_data, tensors)):
@@ -102,4 +111,12 @@ def load_pretrained(init: str) -> Pretrained:
             if name + SCALE_SUFFIX in stored:
                 array = (array.astype(np.float32) - ZERO_POINT) * stored[name + SCALE_SUFFIX]
             weights[name] = torch.tensor(array)
-    return Pretrained(init, shape, bundle.vectorizer, bundle.labels.codes, weights)
+    return Pretrained(
+        init,
+        shape,
+        bundle.vectorizer,
+        bundle.labels.codes,
+        weights,
+        bundle.metadata.licence,
+        bundle.metadata.evidence,
+    )

@@ -1,11 +1,10 @@
 """The run folder: model.pth, vectorizer.json, config.toml, history.json and run.json."""
 
-import hashlib
 import io
 import json
 import pickle
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +12,24 @@ import tomli_w
 import torch
 
 from surnamer.errors import SurnamerError
-from surnamer.model.bundle import VECTORIZER, check_version
 from surnamer.model.labels import Labels
+from surnamer.model.metadata import (
+    FORMAT_VERSION,
+    VECTORIZER,
+    Evidence,
+    OriginMix,
+    added_since_format_1,
+    check_version,
+    checked_licence,
+    checked_origin_mix,
+    checksum,
+)
 from surnamer.names.vectorizer import Vectorizer
 from surnamer.tables.atomic import write_atomically
 from surnamer_train.config import Config, make_config, read_options
 from surnamer_train.folders import atomic_folder
 from surnamer_train.models import Model, build_model
 
-FORMAT_VERSION = 1
 WEIGHTS, CONFIG, HISTORY, SUMMARY = "model.pth", "config.toml", "history.json", "run.json"
 CHECKPOINTS = "checkpoints"  # a folder that is there while a run is unfinished
 
@@ -35,6 +43,11 @@ class Run:
     history: dict[str, list[dict[str, float]]]  # the epochs of each stage
     facts: dict[str, Any]  # about the data, the calibration and the tools
     sample: list[str]  # training names on which an export is checked; they stay out of bundles
+    # These four pass to the bundle's metadata as they are.
+    evidence: Evidence = field(default_factory=Evidence)
+    origin_mix: OriginMix | None = None
+    list_error: Any = None
+    licence: str = ""
 
 
 def _serialised(state: dict[str, Any]) -> bytes:
@@ -65,10 +78,14 @@ def save_run(run: Run, folder: Path) -> None:
     files = {WEIGHTS: _serialised(run.model.state_dict()), VECTORIZER: run.vectorizer.to_json()}
     summary = {
         "format_version": FORMAT_VERSION,
-        "checksums": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
+        "checksums": {name: checksum(data) for name, data in files.items()},
         "facts": run.facts,
         "shape": run.model.shape(),
         "labels": run.labels._asdict(),
+        "evidence": run.evidence._asdict(),
+        "origin_mix": run.origin_mix,
+        "list_error": run.list_error,
+        "licence": run.licence,
         "sample": run.sample,
     }
     files[CONFIG] = config_text(run.config)
@@ -87,21 +104,30 @@ def load_run(folder: Path) -> Run:
         raise SurnamerError(f"{folder} is not a run: it has no {SUMMARY}. Make one with sn-train.")
     try:
         summary = json.loads((folder / SUMMARY).read_bytes())
-        check_version(summary["format_version"], FORMAT_VERSION, str(folder))
+        check_version(summary["format_version"], str(folder))
         for name in (WEIGHTS, VECTORIZER):
-            if (
-                hashlib.sha256((folder / name).read_bytes()).hexdigest()
-                != summary["checksums"][name]
-            ):
+            if checksum((folder / name).read_bytes()) != summary["checksums"][name]:
                 raise ValueError(f"{name} is altered, or from another run")
         config = make_config(read_options(folder / CONFIG))
+        if summary["format_version"] == 1:
+            summary |= added_since_format_1(config.as_dict())
         vectorizer = Vectorizer.from_json((folder / VECTORIZER).read_bytes())
         labels = Labels.from_dict(summary["labels"])
         model = build_model(summary["shape"], vectorizer)
         model.load_state_dict(load_tensors(folder / WEIGHTS))
-        history = json.loads((folder / HISTORY).read_bytes())
-        facts, sample = summary["facts"], summary["sample"]
+        return Run(
+            config=config,
+            vectorizer=vectorizer,
+            labels=labels,
+            model=model.eval(),
+            history=json.loads((folder / HISTORY).read_bytes()),
+            facts=summary["facts"],
+            sample=summary["sample"],
+            evidence=Evidence.from_dict(summary["evidence"]),
+            origin_mix=checked_origin_mix(summary["origin_mix"], labels),
+            list_error=summary["list_error"],
+            licence=checked_licence(summary["licence"]),
+        )
     except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:200]
         raise SurnamerError(f"The run {folder} is damaged ({cause}). Train it again.") from None
-    return Run(config, vectorizer, labels, model.eval(), history, facts, sample)

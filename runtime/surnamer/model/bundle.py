@@ -1,53 +1,77 @@
-"""Reads and verifies a bundle: model.onnx, vectorizer.json and metadata.json."""
+"""Reads and verifies a bundle: model.onnx, vectorizer.json, metadata.json and any parts."""
 
-import hashlib
-import json
+from __future__ import annotations
+
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from threading import Thread
 from typing import Any
 
 from surnamer.errors import SurnamerError
-from surnamer.model.labels import Labels
+from surnamer.model.metadata import GIVEN, ORIGIN, checksum, read_metadata
+from surnamer.model.metadata import METADATA as METADATA
+from surnamer.model.metadata import MODEL as MODEL
+from surnamer.model.metadata import VECTORIZER as VECTORIZER
 from surnamer.names.vectorizer import Vectorizer
 
-FORMAT_VERSION = 1
-MODEL, VECTORIZER, METADATA = "model.onnx", "vectorizer.json", "metadata.json"
 SHIPPED = ("mlp", "cnn")
 SIZE_LIMITS = {METADATA: 8 * 2**20, VECTORIZER: 8 * 2**20, MODEL: 2**30}  # bytes
-MAX_REFERENCES = 256
 
 
 class Bundle:
-    """A bundle in memory, so that it pickles without its folder. `open_graph` checks its model."""
+    """A bundle in memory, so that it pickles without its folder. `open_graph` checks its model.
 
-    def __init__(self, name: str, files: Mapping[str, bytes]) -> None:
+    A part is a bundle inside this one. `open_part` fetches it by name when it is first needed.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        files: Mapping[str, bytes],
+        open_part: Callable[[str], Bundle] | None = None,
+    ) -> None:
         self.name, self.files = name, files
+        self._open_part = open_part
+        self._parts: dict[str, Bundle] = {}
         with self.reading(METADATA):
-            self.metadata: dict[str, Any] = json.loads(files[METADATA])
-            check_version(self.metadata["format_version"], FORMAT_VERSION, name)
-            self._stated = {file: self.metadata["checksums"][file] for file in SIZE_LIMITS}
-            self._check(METADATA, _digest(_canonical(self.metadata)))
-            self._check(VECTORIZER, _digest(files[VECTORIZER]))
-            self.labels = Labels.from_dict(self.metadata["labels"])
-            if not 0 < len(self.metadata["references"]) <= MAX_REFERENCES:
-                raise ValueError(f"it must have 1 to {MAX_REFERENCES} references")
+            self.metadata = read_metadata(files[METADATA], name)
+        self.labels = self.metadata.labels
+        self._check(VECTORIZER, checksum(files[VECTORIZER]))
         with self.reading(VECTORIZER):
             self.vectorizer = Vectorizer.from_json(files[VECTORIZER])
 
-    def __reduce__(self) -> tuple[type["Bundle"], tuple[str, Mapping[str, bytes]]]:
-        return Bundle, (self.name, self.files)
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = {part: self.part(part) for part in self.metadata.parts}
+        return Bundle, (self.name, self.files, parts.__getitem__)
+
+    def part(self, part: str) -> Bundle:
+        """The part of that name, which must be the very one that this bundle was exported with."""
+        if part in self._parts:
+            return self._parts[part]
+        if part not in self.metadata.parts or self._open_part is None:
+            raise SurnamerError(f"{self.name} has no {part} part. Use a model that has one.")
+        found = self._open_part(part)
+        if found.metadata.checksums[MODEL] != self.metadata.parts[part]:
+            raise SurnamerError(
+                f"{found.name} is not the {part} part that {self.name} was exported with. "
+                "Copy or export the whole bundle again, then open it anew."
+            )
+        if part == GIVEN and found.labels.codes != self.labels.codes:
+            raise found.damaged(METADATA, "its labels are not those of the surname model")
+        if part == ORIGIN and not set(self.labels.codes) <= set(found.metadata.origin_mix or ()):
+            raise found.damaged(METADATA, "its origin_mix lacks a label of the surname model")
+        return self._parts.setdefault(part, found)  # of two threads here, both get the first's
 
     def _check(self, file: str, digest: str) -> None:
-        if digest != self._stated[file]:
+        if digest != self.metadata.checksums[file]:
             raise self.damaged(file, "its checksum differs: altered, or from another model")
 
     @contextmanager
     def checking_model(self) -> Iterator[None]:
         """Hash model.onnx while the caller loads it, which takes 4 ms off every start."""
         digest: list[str] = []
-        hashing = Thread(target=lambda: digest.append(_digest(self.files[MODEL])))
+        hashing = Thread(target=lambda: digest.append(checksum(self.files[MODEL])))
         hashing.start()
         try:
             yield
@@ -72,28 +96,8 @@ class Bundle:
             raise self.damaged(file, str(error)[:200]) from None
 
 
-def checksums(files: Mapping[str, bytes], metadata: Mapping[str, Any]) -> dict[str, str]:
-    parts = {METADATA: _canonical(metadata), VECTORIZER: files[VECTORIZER], MODEL: files[MODEL]}
-    return {file: _digest(data) for file, data in parts.items()}
-
-
-def _canonical(metadata: Mapping[str, Any]) -> bytes:
-    content = {key: metadata[key] for key in metadata if key != "checksums"}
-    return json.dumps(content, sort_keys=True).encode()
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def check_version(version: object, supported: int, name: str) -> None:
-    if type(version) is not int or version < 1:
-        raise ValueError("format_version is not a version number")
-    if version > supported:
-        raise SurnamerError(
-            f"{name} has format version {version}, and this surnamer reads up to {supported}. "
-            "Upgrade surnamer."
-        )
+def checksums(files: Mapping[str, bytes], metadata: object = None) -> dict[str, str]:
+    return {file: checksum(files[file]) for file in (MODEL, VECTORIZER)}
 
 
 def shipped_folder(name: str) -> str:
@@ -114,15 +118,30 @@ def load_bundle(model: str | os.PathLike[str]) -> Bundle:
         )
     if "model.pth" in (present := os.listdir(folder)) and METADATA not in present:
         raise SurnamerError(f"{folder} is a training run. Make a bundle of it: sn-export {folder}")
-    return Bundle(folder, {file: _read(folder, file, shipped) for file in SIZE_LIMITS})
+    return _open_folder(folder, trusted=shipped)
+
+
+def _open_folder(folder: str, trusted: bool) -> Bundle:
+    files = {file: _read(folder, file, trusted) for file in SIZE_LIMITS}
+    home = os.path.abspath(folder)  # the working folder may have changed when a part is needed
+
+    def open_part(part: str) -> Bundle:
+        _check_inside(os.path.join(home, part), home, trusted)
+        return _open_folder(os.path.join(home, part), trusted)
+
+    return Bundle(folder, files, open_part)
+
+
+def _check_inside(path: str, folder: str, trusted: bool) -> None:
+    if not trusted and os.path.dirname(os.path.realpath(path)) != os.path.realpath(folder):
+        raise SurnamerError(f"{path} links outside its bundle. Put the file itself there.")
 
 
 def _read(folder: str, file: str, trusted: bool) -> bytes:
     path = os.path.join(folder, file)
     if not os.path.isfile(path):
         raise SurnamerError(f"{path} is missing. Copy or export the whole bundle again.")
-    if not trusted and os.path.dirname(os.path.realpath(path)) != os.path.realpath(folder):
-        raise SurnamerError(f"{path} links outside its bundle. Put the file itself there.")
+    _check_inside(path, folder, trusted)
     if os.path.getsize(path) > SIZE_LIMITS[file]:
         raise SurnamerError(
             f"{path} is over the limit of {SIZE_LIMITS[file] >> 20} MiB. Export a smaller model."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -34,8 +34,7 @@ class Graph:
 
     def __init__(self, bundle: Bundle, device: str) -> None:
         self.device = device
-        with bundle.reading(METADATA):
-            on_cpu = min(max(int(bundle.metadata["cpu_batch_size"]), 1), _BATCH_SIZES["webgpu"])
+        on_cpu = min(bundle.metadata.cpu_batch_size, _BATCH_SIZES["webgpu"])
         self.batch_size = _BATCH_SIZES.get(device, on_cpu)
         self._bundle = bundle
         count = len(bundle.labels.codes)
@@ -48,7 +47,26 @@ class Graph:
             raise
         except Exception as error:  # onnxruntime's errors share no narrower base class
             raise self._failure(error) from None
+        with bundle.reading(METADATA):
+            bundle.metadata.check_against(self._session.get_modelmeta().custom_metadata_map)
+        self._no_bias = np.zeros(count, np.float32)
         self._check_references()
+
+    def batches(self, lengths: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
+        """The rows of names that have letters, in batches that suit the device."""
+        order = lengths.astype(np.uint16).argsort(kind="stable")
+        order = order[len(order) - np.count_nonzero(lengths) :]
+        size = min(self.batch_size, max(128, len(order) // 6))
+        return (order[start : start + size] for start in range(0, len(order), size))
+
+    def logits(self, ids: NDArray[np.int32]) -> Singles:
+        """Log-probabilities (names, labels) under the training prior, plus a constant a row."""
+        return np.log(self.run(ids, self._no_bias) + np.float32(1e-37))
+
+    def logits_one_at_a_time(self) -> Callable[[str], Singles]:
+        """A function from one spelling to its row of `logits`; see `one_at_a_time`."""
+        score = self.one_at_a_time(self._no_bias, None)
+        return lambda spelling: np.log(score(spelling) + np.float32(1e-37))
 
     def run(
         self,
@@ -111,17 +129,17 @@ class Graph:
         bundle = self._bundle
         count = len(bundle.labels.codes)
         with bundle.reading(METADATA):
-            references = bundle.metadata["references"]
+            references = bundle.metadata.references
             spellings = []
             for reference in references:
-                spelling, status = bundle.vectorizer.spell(str(reference["surname"]))
+                spelling, status = bundle.vectorizer.spell(reference.surname)
                 if [list(map(ord, spelling)), status.word] != [
-                    reference["ids"],
-                    reference["status"],
+                    reference.ids,
+                    reference.status,
                 ]:
                     raise bundle.damaged(VECTORIZER, "it misspells the reference names")
                 if status.has_answer:
-                    spellings.append((spelling, reference["predictions"]))
+                    spellings.append((spelling, reference.predictions))
             ids = bundle.vectorizer.pad([spelling for spelling, _ in spellings])
             self._probe = ids, np.zeros(count, np.float32)
             found = self.run(*self._probe)

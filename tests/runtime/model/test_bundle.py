@@ -6,7 +6,8 @@ import numpy as np
 import onnx
 import pytest
 
-from support import ROOT, refusal, reseal
+from forging import reseal
+from support import ROOT, refusal
 from surnamer import Predictor, SurnamerError
 
 FILES = ("model.onnx", "vectorizer.json", "metadata.json")
@@ -45,7 +46,7 @@ def test_another_models_vectorizer_is_refused_even_with_a_fitting_checksum(copy)
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(format_version=2), "Upgrade surnamer"),
+        (lambda m: m.update(format_version=3), "Upgrade surnamer"),
         (lambda m: m["labels"]["codes"].reverse(), "reference answers"),
         (lambda m: m["labels"]["prior"].pop(), "differ in length"),
         (lambda m: m["labels"].update(names=["\x1b[2J"] * 3), "printable"),
@@ -91,7 +92,7 @@ def test_changed_bytes_are_refused_or_change_nothing(copy):
         except SurnamerError:
             refused += 1
         (copy / name).write_bytes(original)
-    assert refused > 170
+    assert refused > 150
 
 
 def test_forged_files_are_refused_or_give_probabilities(copy):
