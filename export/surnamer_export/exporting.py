@@ -30,7 +30,7 @@ from surnamer_export.references import REFERENCE_NAMES, references
 from surnamer_train.config import PATH_OPTIONS
 from surnamer_train.folders import atomic_folder, check_vacant
 from surnamer_train.models import logits_of
-from surnamer_train.runs import CHECKPOINTS, SUMMARY, Run, load_run
+from surnamer_train.runs import SUMMARY, Run, load_run
 
 FIRST_OPSET = 17
 TOLERANCE = 1e-5  # of a probability, with float32 weights
@@ -90,18 +90,15 @@ def export(
         raise SurnamerError(f"Unknown weights {weights!r}. Use one of: {', '.join(WEIGHT_KINDS)}.")
     for folder in (out, *(out / part for part in PARTS)):
         check_vacant(folder, overwrite, foreign=[SUMMARY])
-    bundle = _bundle_of(run_folder, opset, weights)
+    bundle = _bundle_of(load_run(run_folder), run_folder, opset, weights)
     _write(bundle, out)
     return Agreement(*(bundle.metadata.export[spec.name] for spec in fields(Agreement)))
 
 
-def _bundle_of(folder: Path, opset: int, weights: WeightKind) -> Bundle:
+def _bundle_of(run: Run, folder: Path, opset: int, weights: WeightKind) -> Bundle:
     """The run in `folder` with its parts, as a bundle in memory that opens as users open it."""
-    run = load_run(folder)
     parts = {
-        part: _bundle_of(folder / part, opset, weights)
-        for part in PARTS
-        if (folder / part / SUMMARY).exists() or (folder / part / CHECKPOINTS).exists()
+        name: _bundle_of(part, folder / name, opset, weights) for name, part in run.parts.items()
     }
     exported = _Exported(run, opset, "float32")
     agreement = _compare(run, exported)

@@ -50,7 +50,7 @@ class Memory(nn.Module):
         hashes = self.hashes(ids)
         slots = self.slots[hashes[:, 0] % len(self.slots)]  # (batch, SLOTS)
         codes = (slots - hashes).clamp(0, self.codes) % self.codes  # 0, no boost, for other names
-        return logits.scatter_add(1, codes % self.classes, codes * (STEP / self.classes))
+        return logits.float().scatter_add(1, codes % self.classes, codes * (STEP / self.classes))
 
 
 def memorise(corpus: Corpus, predicted: Tensor, calibration: Calibration, capacity: int) -> Memory:

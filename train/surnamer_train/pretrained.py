@@ -1,6 +1,6 @@
 """Starts a network from the weights of a run or a bundle."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,13 +11,13 @@ import torch
 from torch import Tensor
 
 from surnamer.errors import SurnamerError, listed
-from surnamer.model.bundle import METADATA, MODEL, SHIPPED, load_bundle
+from surnamer.model.bundle import METADATA, MODEL, SHIPPED, Bundle, load_bundle
 from surnamer.model.metadata import Evidence
 from surnamer.model.session import open_graph
 from surnamer.names.vectorizer import Vectorizer
 from surnamer_train.config import FINE_TUNING, Recipe, make_config, make_network
 from surnamer_train.models import Classifier, build_model
-from surnamer_train.runs import CHECKPOINTS, SUMMARY, load_run
+from surnamer_train.runs import Run, is_run, load_run
 
 # An int8 weight is stored as `(weight / scale).round() + ZERO_POINT`, beside its scale.
 SCALE_SUFFIX, ZERO_POINT = ".scale", 128
@@ -33,6 +33,7 @@ class Pretrained:
     weights: dict[str, Tensor]
     licence: str  # a model fine-tuned from this one carries it too
     evidence: Evidence
+    part: Callable[[str], "Pretrained | None"]  # loads the part of that name, if there is one
 
     def completed(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """`options`, with what this model fixes and the defaults for fine-tuning."""
@@ -82,41 +83,48 @@ class Pretrained:
 
 
 def load_pretrained(init: str) -> Pretrained:
-    folder = Path(init)
-    if init not in SHIPPED and any((folder / name).exists() for name in (SUMMARY, CHECKPOINTS)):
-        run = load_run(folder)
-        return Pretrained(
-            init,
-            run.model.shape(),
-            run.vectorizer,
-            run.labels.codes,
-            run.model.state_dict(),
-            run.licence,
-            run.evidence,
-        )
+    if init not in SHIPPED and is_run(Path(init)):
+        return _from_run(init, load_run(Path(init)))
+    return _from_bundle(init, load_bundle(init))
 
+
+def _from_run(name: str, run: Run) -> Pretrained:
+    return Pretrained(
+        name=name,
+        shape=run.model.shape(),
+        vectorizer=run.vectorizer,
+        codes=run.labels.codes,
+        weights=run.model.state_dict(),
+        licence=run.licence,
+        evidence=run.evidence,
+        part=lambda part: _from_run(name, run.parts[part]) if part in run.parts else None,
+    )
+
+
+def _from_bundle(name: str, bundle: Bundle) -> Pretrained:
     import onnx
 
-    bundle = load_bundle(init)
+    metadata = bundle.metadata
     open_graph(bundle, "cpu")  # refuses a graph that names outside files
     with bundle.reading(METADATA):
-        shape = dict(bundle.metadata.training["shape"])
+        shape = dict(metadata.training["shape"])
     with bundle.reading(MODEL):
         tensors = onnx.load_from_string(bundle.files[MODEL]).graph.initializer
         if any(map(onnx.external_data_helper.uses_external_data, tensors)):
             raise ValueError("it names outside files")
         stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in tensors}
         weights = {}
-        for name, array in stored.items():
-            if name + SCALE_SUFFIX in stored:
-                array = (array.astype(np.float32) - ZERO_POINT) * stored[name + SCALE_SUFFIX]
-            weights[name] = torch.tensor(array)
+        for key, array in stored.items():
+            if key + SCALE_SUFFIX in stored:
+                array = (array.astype(np.float32) - ZERO_POINT) * stored[key + SCALE_SUFFIX]
+            weights[key] = torch.tensor(array)
     return Pretrained(
-        init,
-        shape,
-        bundle.vectorizer,
-        bundle.labels.codes,
-        weights,
-        bundle.metadata.licence,
-        bundle.metadata.evidence,
+        name=name,
+        shape=shape,
+        vectorizer=bundle.vectorizer,
+        codes=bundle.labels.codes,
+        weights=weights,
+        licence=metadata.licence,
+        evidence=metadata.evidence,
+        part=lambda part: _from_bundle(name, bundle.part(part)) if part in metadata.parts else None,
     )

@@ -15,6 +15,7 @@ from surnamer.errors import SurnamerError
 from surnamer.model.labels import Labels
 from surnamer.model.metadata import (
     FORMAT_VERSION,
+    PARTS,
     VECTORIZER,
     Evidence,
     OriginMix,
@@ -48,6 +49,7 @@ class Run:
     origin_mix: OriginMix | None = None
     list_error: Any = None
     licence: str = ""
+    parts: dict[str, "Run"] = field(default_factory=dict)  # each is a run in a subfolder
 
 
 def _serialised(state: dict[str, Any]) -> bytes:
@@ -75,6 +77,12 @@ def config_text(config: Config) -> bytes:
 
 
 def save_run(run: Run, folder: Path) -> None:
+    with atomic_folder(folder) as draft:
+        _write(run, draft)
+    shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
+
+
+def _write(run: Run, folder: Path) -> None:
     files = {WEIGHTS: _serialised(run.model.state_dict()), VECTORIZER: run.vectorizer.to_json()}
     summary = {
         "format_version": FORMAT_VERSION,
@@ -91,10 +99,16 @@ def save_run(run: Run, folder: Path) -> None:
     files[CONFIG] = config_text(run.config)
     files[HISTORY] = json.dumps(run.history, indent=1).encode()
     files[SUMMARY] = json.dumps(summary, indent=1).encode()
-    with atomic_folder(folder) as draft:
-        for name, data in files.items():
-            write_atomically(draft / name, data)
-    shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
+    for name, data in files.items():
+        write_atomically(folder / name, data)
+    for name, part in run.parts.items():
+        (folder / name).mkdir()
+        _write(part, folder / name)
+
+
+def is_run(folder: Path) -> bool:
+    """Whether `folder` holds a run, finished or not."""
+    return (folder / SUMMARY).exists() or (folder / CHECKPOINTS).exists()
 
 
 def load_run(folder: Path) -> Run:
@@ -127,6 +141,7 @@ def load_run(folder: Path) -> Run:
             origin_mix=checked_origin_mix(summary["origin_mix"], labels),
             list_error=summary["list_error"],
             licence=checked_licence(summary["licence"]),
+            parts={part: load_run(folder / part) for part in PARTS if is_run(folder / part)},
         )
     except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:200]
