@@ -1,276 +1,216 @@
-"""Scores a model on labelled names, with bootstrap intervals."""
+"""Scores a model on labelled people, block by block."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.stats import bootstrap
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
+from surnamer.analysis.metrics import Sums, estimates, f1, share
+from surnamer.analysis.overlap import TrainingSurnames
+from surnamer.analysis.tally import Tally
 from surnamer.errors import SurnamerError, listed
-from surnamer.model.bundle import METADATA, Bundle
-from surnamer.names.columns import factorize
-from surnamer.names.people import People
-from surnamer.names.statuses import has_answer, unscorable_totals
-from surnamer.names.vectorizer import row_keys
 from surnamer.scorer import Scorer
-from surnamer.tables.labelled import TEST, TRAIN, Examples
+from surnamer.tables.labelled import SPLITS, TEST, Examples, split_number
 
-BINS = 15
-CONFIDENCE = 0.95
-_RESAMPLES = 500
-_BLOCKS = 1000  # the bootstrap draws blocks of surnames, so its cost does not grow with the file
-_EXAMPLE_ERRORS = 25
-_FLOOR = 1e-12  # the loss counts a smaller probability as this
+_COMMONEST_CONFUSIONS = 100
+_LONGEST_SURNAME = 100  # characters shown of an example error
 
-Floats = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Outcomes:
-    """For each scored row. Classes are positions in the scorer's labels."""
-
-    name: NDArray[np.intp]  # position among the distinct surnames
-    weight: Floats
-    truth: NDArray[np.intp]
-    answer: NDArray[np.intp]
-    confidence: Floats
-    rank: NDArray[np.intp]  # of the true class, from 0
-    loss: Floats
-
-    def where(self, keep: NDArray[np.bool_]) -> Outcomes:
-        return Outcomes(*(column[keep] for column in vars(self).values()))
+Blocks = Examples | Iterable[Examples]  # a file in memory, or its blocks as they are read
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    scores: dict[str, Any]  # what sn-eval --json prints
-    confusion: Floats  # (true, answered), over `confused`
-    confused: list[str]
+    scores: dict[str, Any]  # what sn-eval --json prints; docs/evaluating.md describes each key
+    confusions: Mapping[tuple[int, int], float]  # people by true class and top answer
+    class_count: int  # the answers that the prior allows
+    surname_count: float  # see Sums.surname_count
 
 
 def evaluate(
-    scorer: Scorer, examples: Examples, k: int = 5, training: Examples | None = None
+    scorer: Scorer,
+    examples: Blocks,
+    k: int = 5,
+    training: Blocks | None = None,
+    *,
+    split: str | None = None,
 ) -> Evaluation:
-    """Score `examples`; with `training`, score the surnames that it lacks apart."""
-    k = scorer.answer_count(k)
-    classes = _classes(scorer, examples.labels)
-    truth = classes[examples.label_ids]
-    totals = np.bincount(examples.label_ids, examples.counts, len(examples.labels))
-    unknown = {
-        examples.labels[i]: _plain(totals[i]) for i in np.flatnonzero((classes < 0) & (totals > 0))
-    }
-    known = (truth >= 0) & (examples.counts > 0)
-    if not known.any():
-        raise SurnamerError(
-            f"The model has none of the labels in {examples.file} ({listed(unknown, 5)}). Its own "
-            f"are {listed(scorer.answers, 5)}; choose another --model, --level or --label-column."
-        )
-    examples = examples.where(known)
-    names, positions = factorize(examples.names)
-    outcomes, status = _outcomes(scorer, names, positions, truth[known], examples.counts)
-    unscorable = unscorable_totals(status, examples.counts)
-    if not has_answer(status).any():
-        raise SurnamerError(f"No name in {examples.file} can be scored. Check --column.")
-    outcomes = outcomes.where(has_answer(status))
+    """Score `examples`; with `training`, score the surnames that it has and lacks apart.
 
+    Only the rows of `split` are scored. Without it, those are the test rows if there are several
+    splits, and otherwise all rows.
+    """
+    k = scorer.answer_count(k)
+    chooser = _SplitChooser(split)
+    trained = None if training is None else TrainingSurnames(scorer, _blocks(training))
+    tally, file, unlabelled = Tally(scorer, k, trained), "the file", 0
+    for block in _blocks(examples):
+        if chooser.changes_with(block):
+            tally = Tally(scorer, k, trained)
+        tally.add(chooser.rows_of(block))
+        file, unlabelled = block.file, unlabelled + block.unlabelled
+    chooser.refuse_if_empty(file)
+    _refuse_if_nothing_scored(scorer, tally, file)
+
+    prior = scorer.options.prior
     scores = {
         "model": scorer.bundle.name,
         "level": scorer.options.level,
-        "prior": scorer.options.prior if isinstance(scorer.options.prior, str) else "own weights",
+        "prior": prior if isinstance(prior, str) else "own weights",
         "k": k,
-        "unscorable": {name: _plain(total) for name, total in unscorable.items()},
-        "unknown_labels": unknown,
-        "unlabelled": examples.unlabelled,
-        **_scores(outcomes, k),
+        "split": chooser.name,
+        "unscorable": _largest_first(tally.unscorable),
+        "unknown_labels": _largest_first(tally.unknown_labels),
+        "unlabelled": unlabelled,
+        **_scores(tally.sums),
     }
-    if training is not None:
-        seen = _seen(scorer.bundle, names, training)[outcomes.name]
-        scores["overlap"] = float(np.average(seen, weights=outcomes.weight))
-        for key, keep in (("seen", seen), ("unseen", ~seen)):
-            scores[key] = _scores(outcomes.where(keep), k) if keep.any() else None
+    if trained:
+        scores["overlap"] = float(tally.seen.people.sum() / tally.sums.people.sum())
+        for part, sums in (("seen", tally.seen), ("unseen", tally.unseen)):
+            scores[part] = _scores(sums) if sums.people.any() else None
+    scores["classes"] = _by_class(scorer, tally.sums.total())
+    scores["reliability"] = _reliability(tally.sums.total())
+    scores["confusions"] = _commonest_confusions(scorer, tally)
+    scores["errors"] = _errors(scorer, tally)
+    return Evaluation(
+        scores,
+        confusions=dict(tally.confusions),
+        class_count=scorer.ranker.count,
+        surname_count=tally.sums.surname_count(),
+    )
 
-    present, confusion, scores["classes"] = _by_class(outcomes, scorer, k)
-    scores["reliability"] = _reliability(outcomes)
-    scores["errors"] = _errors(outcomes, names, scorer.answers)
-    return Evaluation(scores, confusion, [scorer.answers[index] for index in present])
+
+def _blocks(examples: Blocks) -> Iterator[Examples]:
+    return iter([examples] if isinstance(examples, Examples) else examples)
+
+
+class _SplitChooser:
+    """Picks the rows to score. Whether a file has several splits shows only as it is read."""
+
+    def __init__(self, asked: str | None) -> None:
+        self._is_asked = bool(asked)
+        self._split = split_number(asked, "--split") if asked else None
+        self._met: set[int] = set()
+
+    @property
+    def name(self) -> str | None:
+        return None if self._split is None else SPLITS[self._split]
+
+    def changes_with(self, block: Examples) -> bool:
+        """Take note of the block's splits. True if the rows before it were of the wrong one."""
+        if block.splits is None:
+            if self._is_asked:
+                raise SurnamerError(f"{block.file} has no split column. Leave out --split.")
+            return False
+        self._met.update(np.unique(block.splits).tolist())
+        if self._is_asked or not self._met:
+            return False
+        before, self._split = self._split, TEST if len(self._met) > 1 else min(self._met)
+        return before not in (None, self._split)
+
+    def rows_of(self, block: Examples) -> Examples:
+        return block if block.splits is None else block.where(block.splits == self._split)
+
+    def refuse_if_empty(self, file: str) -> None:
+        if self._met and self._split not in self._met:
+            present = listed(SPLITS[split] for split in sorted(self._met))
+            raise SurnamerError(
+                f"{file} has no rows in the split {self.name!r} (it has: {present}). "
+                "Choose one with --split."
+            )
+
+
+def _refuse_if_nothing_scored(scorer: Scorer, tally: Tally, file: str) -> None:
+    if tally.sums.people.any():
+        return
+    if tally.unscorable:
+        raise SurnamerError(
+            f"No name in {file} can be scored ({listed(tally.unscorable)}). Check --column."
+        )
+    if not tally.unknown_labels:
+        raise SurnamerError(f"{file} has no labelled row with a count above 0. Add some.")
+    found, own = listed(_largest_first(tally.unknown_labels), 5), listed(scorer.answers, 5)
+    countries = scorer.bundle.labels.finder()
+    if any(label.casefold() in countries for label in tally.unknown_labels):
+        raise SurnamerError(
+            f"The labels in {file} ({found}) are countries, and a person's country does not tell "
+            "the origin of their surname: an American called Rossi has an Italian one. Use a file "
+            f"labelled with origins ({own}), or score countries with --level country or group."
+        )
+    raise SurnamerError(
+        f"The model has none of the labels in {file} ({found}). Its own are {own}; "
+        "choose another --model, --level or --label-column."
+    )
 
 
 def _plain(count: float) -> float:
     return int(count) if count == int(count) else float(count)
 
 
-def _classes(scorer: Scorer, labels: list[str]) -> NDArray[np.intp]:
-    """Each label's class, or -1. A file may hold the model's own labels or those of the level."""
-    finder = {label.casefold(): index for index, label in enumerate(scorer.answers)}
-    for text, index in scorer.labels.finder().items():
-        finder[text] = int(scorer.parents[index])
-    return np.array([finder.get(label.casefold(), -1) for label in labels])
+def _largest_first(counts: Mapping[str, float]) -> dict[str, float]:
+    return {name: _plain(counts[name]) for name in sorted(counts, key=lambda name: -counts[name])}
 
 
-def _outcomes(
-    scorer: Scorer,
-    names: list[str],
-    positions: NDArray[np.intp],
-    truth: NDArray[np.intp],
-    weights: Floats,
-) -> tuple[Outcomes, NDArray[np.uint8]]:
-    width = len(scorer.answers)
-    pairs, pair_of_row = np.unique(positions * width + truth, return_inverse=True)
-    pair_names, pair_truth = np.divmod(pairs, width)
-    answer, rank = np.zeros((2, len(pairs)), np.intp)
-    confidence, probability = np.zeros((2, len(pairs)))
-
-    def record(rows: NDArray[np.intp], scores: NDArray[np.float32]) -> None:
-        each = np.arange(len(rows))
-        best, true = scores.argmax(axis=1), scores[each, pair_truth[rows]]
-        answer[rows], confidence[rows], probability[rows] = best, scores[each, best], true
-        as_good = (scores >= true[:, None]).sum(axis=1, dtype=np.int16) - 1
-        rank[rows] = np.where(best == pair_truth[rows], 0, np.where(true > 0, as_good, width))
-
-    status = scorer.scan(People(names).take(pair_names.tolist()), record)
-    loss = -np.log(np.maximum(probability, _FLOOR))
-    columns: Any = (column[pair_of_row] for column in (answer, confidence, rank, loss))
-    return Outcomes(positions, weights, truth, *columns), status[pair_of_row]
-
-
-def _seen(bundle: Bundle, names: list[str], training: Examples) -> NDArray[np.bool_]:
-    """Which names the model reads as it reads a training name."""
-    if training.splits is not None:
-        with bundle.reading(METADATA):
-            refitted = bundle.metadata["training"]["config"]["refit"]
-        training = training.where(training.splits != TEST if refitted else training.splits == TRAIN)
-
-    def keys(texts: list[str]) -> NDArray[np.uint64]:
-        blocks = (texts[start : start + 2**14] for start in range(0, len(texts) + 1, 2**14))
-        return np.concatenate([row_keys(bundle.vectorizer.encode(block)[0]) for block in blocks])
-
-    return np.isin(keys(names), keys(training.names))
-
-
-def _bins(outcomes: Outcomes) -> NDArray[np.intp]:
-    return np.minimum((outcomes.confidence * BINS).astype(np.intp), BINS - 1)
-
-
-def _scores(outcomes: Outcomes, k: int) -> dict[str, Any]:
-    """Every metric is a function of sums over rows, so a resample is one matrix product."""
-    o = outcomes
-    blocks = np.unique(o.name, return_inverse=True)[1]
-    blocks = np.random.default_rng(0).permutation(blocks.max() + 1)[blocks] % _BLOCKS
-    count = int(blocks.max()) + 1
-    present = np.unique(o.truth)
-    width = int(max(o.truth.max(), o.answer.max())) + 1
-
-    def sums(values: Any, columns: NDArray[np.intp], size: int) -> Floats:
-        totals = np.bincount(blocks * size + columns, o.weight * values, count * size)
-        return totals.reshape(count, size).astype(np.float64)
-
-    right = o.rank == 0
-    people, top_1, top_k, losses = (
-        sums(values, o.truth, width)[:, present] for values in (1, right, o.rank < k, o.loss)
-    )
-    answered = sums(1, o.answer, width)[:, present]
-    gaps = sums(o.confidence - right, _bins(o), BINS)
-
-    def metrics(draws: NDArray[np.intp], axis: int = -1) -> Floats:
-        times = np.stack([np.bincount(row, minlength=count) for row in np.atleast_2d(draws)]) * 1.0
-        n, hits, near = times @ people, times @ top_1, times @ top_k
-        total, drawn = n.sum(axis=1), np.where(n > 0, n, np.nan)
-        values = [
-            (times @ losses).sum(axis=1) / total,
-            hits.sum(axis=1) / total,
-            near.sum(axis=1) / total,
-            np.nanmean(2 * hits / (drawn + times @ answered), axis=1),
-            np.nanmean(hits / drawn, axis=1),
-            np.nanmean(near / drawn, axis=1),
-            abs(times @ gaps).sum(axis=1) / total,
-        ]
-        return np.stack(values).reshape(len(values), *draws.shape[:-1])
-
-    everything = np.arange(count)
-    low = high = values = metrics(everything)
-    if count > 1:
-        low, high = bootstrap(
-            (everything,),
-            metrics,
-            n_resamples=_RESAMPLES,
-            confidence_level=CONFIDENCE,
-            method="percentile",
-            rng=np.random.default_rng(0),
-        ).confidence_interval
-    names = (
-        "loss",
-        "top_1",
-        "top_k",
-        "macro_f1",
-        "class_mean_top_1",
-        "class_mean_top_k",
-        "calibration_error",
-    )
+def _scores(sums: Sums) -> dict[str, Any]:
     return {
-        "rows": _plain(o.weight.sum()),
-        "metrics": {
-            name: {"value": float(value), "low": float(lower), "high": float(upper)}
-            for name, value, lower, upper in zip(names, values, low, high, strict=True)
-        },
+        "rows": _plain(sums.people.sum()),
+        "metrics": {name: estimate._asdict() for name, estimate in estimates(sums).items()},
     }
 
 
-def _by_class(
-    outcomes: Outcomes, scorer: Scorer, k: int
-) -> tuple[NDArray[np.intp], Floats, list[dict[str, Any]]]:
-    width = len(scorer.answers)
-    cells, cell_of_row = np.unique(outcomes.truth * width + outcomes.answer, return_inverse=True)
-    truth, answer = np.divmod(cells, width)
-    weights, present = np.bincount(cell_of_row, outcomes.weight), np.unique(truth)
-    shared: dict[str, Any] = {"labels": present, "sample_weight": weights}
-    precision, recall, f1, people = precision_recall_fscore_support(
-        truth, answer, zero_division=0, **shared
-    )
-    near = np.bincount(outcomes.truth, outcomes.weight * (outcomes.rank < k))[present] / people
-    classes = [
+def _by_class(scorer: Scorer, total: Sums) -> list[dict[str, Any]]:
+    shares = {
+        "precision": share(total.top_1, total.answered),
+        "top_1": share(total.top_1, total.people),
+        "top_k": share(total.top_k, total.people),
+        "f1": f1(total),
+    }
+    return [
         {
             "label": scorer.answers[index],
             "name": scorer.answer_names[index],
-            "rows": _plain(people[row]),
-            "precision": float(precision[row]),
-            "top_1": float(recall[row]),
-            "top_k": float(near[row]),
-            "f1": float(f1[row]),
+            "rows": _plain(total.people[0, index]),
+            **{name: float(values[0, index]) for name, values in shares.items()},
         }
-        for row, index in enumerate(present)
-    ]
-    confusion = (
-        confusion_matrix(truth, answer, **shared) if len(present) > 1 else (recall * people)[None]
-    )
-    return present, confusion / people[:, None], classes
-
-
-def _reliability(outcomes: Outcomes) -> list[dict[str, float]]:
-    people, confidence, right = (
-        np.bincount(_bins(outcomes), outcomes.weight * values, BINS)
-        for values in (1, outcomes.confidence, outcomes.rank == 0)
-    )
-    return [
-        {"rows": _plain(n), "confidence": float(sure / n), "accuracy": float(hits / n)}
-        for n, sure, hits in zip(people, confidence, right, strict=True)
-        if n
+        for index in np.flatnonzero(total.people)
     ]
 
 
-def _errors(outcomes: Outcomes, names: list[str], labels: tuple[str, ...]) -> list[dict[str, Any]]:
-    """The wrong answers that the model was surest of, one for each surname."""
-    wrong = outcomes.where(outcomes.rank > 0)
-    rows = np.unique(wrong.name, return_index=True)[1]
+def _reliability(total: Sums) -> list[dict[str, float]]:
+    bins = zip(total.bin_people[0], total.bin_confidence[0], total.bin_top_1[0], strict=True)
     return [
         {
-            "surname": names[wrong.name[row]][:100],
-            "label": labels[wrong.truth[row]],
-            "answer": labels[wrong.answer[row]],
-            "probability": float(wrong.confidence[row]),
+            "rows": _plain(people),
+            "confidence": float(confidence / people),
+            "accuracy": float(right / people),
         }
-        for row in rows[np.argsort(-wrong.confidence[rows], kind="stable")[:_EXAMPLE_ERRORS]]
+        for people, confidence, right in bins
+        if people
+    ]
+
+
+def _commonest_confusions(scorer: Scorer, tally: Tally) -> list[dict[str, Any]]:
+    wrong = [(truth, answer) for truth, answer in tally.confusions if truth != answer]
+    wrong.sort(key=lambda cell: (-tally.confusions[cell], cell))
+    return [
+        {
+            "label": scorer.answers[truth],
+            "answer": scorer.answers[answer],
+            "rows": _plain(tally.confusions[truth, answer]),
+        }
+        for truth, answer in wrong[:_COMMONEST_CONFUSIONS]
+    ]
+
+
+def _errors(scorer: Scorer, tally: Tally) -> list[dict[str, Any]]:
+    return [
+        {
+            "surname": error.surname[:_LONGEST_SURNAME],
+            "label": scorer.answers[error.truth],
+            "answer": scorer.answers[error.answer],
+            "probability": error.confidence,
+        }
+        for error in tally.errors
     ]

@@ -1,22 +1,15 @@
-"""Figures for the evaluation report and for the make-up of a list."""
+"""The figures of the evaluation report, and the set-up that every figure shares."""
 
 import io
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import matplotlib
-import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
-from numpy.typing import NDArray
-
-from surnamer.errors import SurnamerError
-from surnamer.results import Composition
-from surnamer.tables.atomic import write_atomically
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 _STYLE: Any = {
     "text.parse_math": False,  # a label such as $x$ is text
@@ -24,110 +17,72 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "figure.constrained_layout.use": True,
 }
-_FORMATS = ("png", "svg", "pdf")
-_MOST_BARS, _MOST_LINES, _MOST_TICKS = 20, 8, 25
+_DOTS_AN_INCH = 200
+_PHONE_INCHES = 3.6  # at this width, a phone shows a figure's text at its own size
+_LONGEST_LABEL = 32
+
+Epochs = Sequence[Mapping[str, float]]
 
 
 @contextmanager
-def _drawing(into: io.BytesIO, size: tuple[float, float], kind: str = "png") -> Iterator[Figure]:
+def drawing(into: io.BytesIO, size: tuple[float, float], kind: str = "png") -> Iterator[Figure]:
+    """A figure of `size` inches, saved at the end. Matplotlib's settings are left as they were."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=size, dpi=130)
+        figure = Figure(figsize=size, dpi=_DOTS_AN_INCH)
         yield figure
         figure.savefig(into, format=kind)
 
 
-def _short(labels: Sequence[str]) -> list[str]:
-    return [label if len(label) <= 32 else label[:31] + "…" for label in labels]
-
-
-def confusion_png(shares: NDArray[np.float64], labels: Sequence[str]) -> bytes:
-    side, image = min(4 + 0.13 * len(labels), 16), io.BytesIO()
-    with _drawing(image, (side + 1, side)) as figure:
-        axes = figure.subplots()
-        cells = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-        figure.colorbar(cells, shrink=0.6, format=PercentFormatter(1))
-        if len(labels) <= 200:
-            size = min(9, 600 / len(labels))
-            axes.set_xticks(range(len(labels)), _short(labels), rotation=90, fontsize=size)
-            axes.set_yticks(range(len(labels)), _short(labels), fontsize=size)
-        axes.set(xlabel="answer", ylabel="true label")
-    return image.getvalue()
+def short(labels: Sequence[str]) -> list[str]:
+    return [
+        label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
+        for label in labels
+    ]
 
 
 def reliability_png(bins: Sequence[Mapping[str, float]]) -> bytes:
-    image = io.BytesIO()
-    confidence, accuracy, rows = (
+    confidence, accuracy, people = (
         [one[key] for one in bins] for key in ("confidence", "accuracy", "rows")
     )
-    with _drawing(image, (5, 5)) as figure:
+    image = io.BytesIO()
+    with drawing(image, (_PHONE_INCHES, 4.2)) as figure:
         curve, counts = figure.subplots(2, sharex=True, height_ratios=(4, 1))
-        curve.plot((0, 1), (0, 1), "--", color="grey")
-        curve.plot(confidence, accuracy, "o-")
-        curve.set(ylabel="share that is right")
-        counts.bar(confidence, rows, width=0.04)
-        counts.set(xlabel="probability of the top answer", ylabel="rows")
+        curve.plot((0, 1), (0, 1), "--", color="grey", label="ideal")
+        curve.plot(confidence, accuracy, "o-", label="this model")
+        curve.set(ylabel="How often it was right")
+        curve.yaxis.set_major_formatter(PercentFormatter(1))
+        curve.legend(frameon=False)
+        counts.bar(confidence, people, width=0.04)
+        counts.set(xlabel="Probability of the top answer", ylabel="People")
+        counts.xaxis.set_major_formatter(PercentFormatter(1))
+        counts.yaxis.set_major_locator(MaxNLocator(2, integer=True))
+        counts.yaxis.set_major_formatter(EngFormatter(sep=""))
     return image.getvalue()
 
 
-def curves_png(history: Mapping[str, Sequence[Mapping[str, float]]]) -> bytes:
+def curves_png(first_fit: Epochs, final_fit: Epochs) -> bytes:
+    """One network's training: its loss, and below that its accuracy on held-out names."""
+    has_accuracy = "val_accuracy" in first_fit[0]
     image = io.BytesIO()
-    with _drawing(image, (9, 3.6)) as figure:
-        loss, accuracy = figure.subplots(1, 2)
-        for stage, epochs in dict(history).items():
-            for axes, key in ((loss, "train_loss"), (loss, "val_loss"), (accuracy, "val_accuracy")):
-                if key in epochs[0]:
-                    values = [float(epoch[key]) for epoch in epochs]
-                    label = f"{stage}, {key.split('_')[0]}"
-                    axes.plot(range(1, len(values) + 1), values, ".-", label=label)
-        for axes, title in ((loss, "loss"), (accuracy, "class-weighted accuracy")):
-            axes.set(xlabel="epoch", ylabel=title)
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-            axes.legend(frameon=False)
+    with drawing(image, (_PHONE_INCHES, 4.8 if has_accuracy else 3)) as figure:
+        panels = figure.subplots(1 + has_accuracy, sharex=True, squeeze=False)[:, 0]
+        loss = panels[0]
+        _curve(loss, first_fit, "train_loss", label="on the names it learns from", color="C0")
+        _curve(loss, first_fit, "val_loss", label="on held-out names", color="C1")
+        _curve(loss, final_fit, "train_loss", label="in the final fit, on all names", color="C2")
+        loss.set(ylabel="Loss (lower is better)")
+        if has_accuracy:
+            _curve(panels[1], first_fit, "val_accuracy", color="C1")
+            panels[1].set(ylabel="Top answers right")
+            panels[1].yaxis.set_major_formatter(PercentFormatter(1))
+        panels[-1].set(xlabel="Passes over the training names")
+        panels[-1].xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        figure.legend(loc="outside upper left", frameon=False)
     return image.getvalue()
 
 
-def plot_format(path: Path) -> str:
-    kind = path.suffix.lower().lstrip(".")
-    if kind not in _FORMATS:
-        raise SurnamerError(f"Cannot draw {path}. End its name in one of: {', '.join(_FORMATS)}.")
-    return kind
-
-
-def plot_composition(
-    groups: Mapping[str, Composition], names: Mapping[str, str], path: Path
-) -> None:
-    """Bars for one list, or a line for each large label across several, with the intervals."""
-    groups = {value: shares for value, shares in groups.items() if shares}
-    if not groups:
-        raise SurnamerError("No name could be scored, so there is nothing to draw. Check --column.")
-    image = io.BytesIO()
-    with _drawing(image, (9, 5.5), plot_format(path)) as figure:
-        axes = figure.subplots()
-        if len(groups) == 1:
-            shares = next(iter(groups.values()))[:_MOST_BARS][::-1]
-            labels, middle, low, high = map(np.array, zip(*shares, strict=True))
-            axes.barh(range(len(shares)), middle, xerr=(middle - low, high - middle), capsize=2)
-            axes.set_yticks(range(len(shares)), _short([names[label] for label in labels]))
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
-        else:
-            totals: Counter[str] = Counter()
-            for composition in groups.values():
-                totals.update({share.nationality: share.share for share in composition})
-            lines, largest = [], [label for label, _ in totals.most_common(_MOST_LINES)]
-            for label in largest:
-                points = [s[1:] for shares in groups.values() for s in shares if s[0] == label]
-                middle, low, high = np.array(points).T
-                lines += axes.plot(middle, "o-")
-                axes.fill_between(
-                    range(len(groups)), low, high, alpha=0.12, color=lines[-1].get_color()
-                )
-            step = 1 + len(groups) // _MOST_TICKS
-            axes.set_xticks(range(0, len(groups), step), _short(list(groups)[::step]), rotation=45)
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
-            axes.set_ylim(bottom=0)
-            titles = _short([names[label] for label in largest])
-            figure.legend(lines, titles, loc="outside right center", frameon=False)
-        scored = sum(shares.scored for shares in groups.values())
-        axes.set_title(f"Estimated make-up of {scored:,} names, with 90% intervals")
-    write_atomically(path, image.getvalue())
+def _curve(axes: Axes, epochs: Epochs, key: str, **style: Any) -> None:
+    if epochs and key in epochs[0]:
+        values = [float(epoch[key]) for epoch in epochs]
+        axes.plot(range(1, len(values) + 1), values, ".-", **style)

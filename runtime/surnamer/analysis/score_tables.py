@@ -1,55 +1,109 @@
 """An evaluation's scores as text, for the terminal and the report alike."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from surnamer.analysis.evaluation import CONFIDENCE
+from surnamer.analysis.findings import amount, people
+from surnamer.analysis.metrics import CONFIDENCE
 from surnamer.errors import listed
 from surnamer.model.labels import title_of
 
+_MOST_REASONS = 40  # labels or statuses named in a remark
 
-def metric_table(scores: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
-    """Headings and rows of text, with a column each for all, seen and unseen surnames."""
-    parts = {"all": scores} | {key: scores[key] for key in ("seen", "unseen") if scores.get(key)}
-    rows = [["rows", *(f"{part['rows']:,.0f}" for part in parts.values())]]
-    for metric in scores["metrics"]:
-        title = metric.replace("top_k", f"top-{scores['k']}").replace("top_1", "top-1")
-        form = ".1%" if "top" in metric else ".3f"
+Scores = dict[str, Any]  # Evaluation.scores
+
+
+class Metric(NamedTuple):
+    """How a score is shown. `{k}` stands for the k of top-k."""
+
+    title: str
+    form: str
+    meaning: str
+
+
+METRICS = {
+    "top_1": Metric("top-1", ".1%", "The share of people whose top answer was right."),
+    "top_k": Metric(
+        "top-{k}", ".1%", "The share of people whose label was among the top {k} answers."
+    ),
+    "class_mean_top_1": Metric(
+        "class mean top-1",
+        ".1%",
+        "Each label's top-1, averaged, so that a rare label counts as much as a common one.",
+    ),
+    "class_mean_top_k": Metric("class mean top-{k}", ".1%", "Each label's top-{k}, averaged."),
+    "macro_f1": Metric(
+        "macro F1",
+        ".3f",
+        "Each label's F1, averaged. F1 runs from 0 to 1, and is high only when the model finds "
+        "a label's people and seldom gives that label to others.",
+    ),
+    "calibration_error": Metric(
+        "calibration error",
+        ".3f",
+        "The average gap between the top answer's probability and how often such answers were "
+        "right. 0 is best, and 0.05 is five points.",
+    ),
+    "loss": Metric(
+        "loss",
+        ".3f",
+        "The average of minus the logarithm of the probability given to the right label. "
+        "0 is best; a loss of 0.7 goes with a typical probability of 50%, and 2.3 with 10%.",
+    ),
+}
+
+
+class TextTable(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+
+
+def scored_parts(scores: Scores) -> dict[str, Scores]:
+    """The scores of all surnames, and of the seen and the unseen ones where there are any."""
+    return {"all": scores} | {key: scores[key] for key in ("seen", "unseen") if scores.get(key)}
+
+
+def metric_table(scores: Scores) -> TextTable:
+    parts = scored_parts(scores)
+    rows = [["people", *(amount(part["rows"]) for part in parts.values())]]
+    for name, metric in METRICS.items():
         cells = [
-            "{value:{0}} ({low:{0}} to {high:{0}})".format(form, **part["metrics"][metric])
+            "{value:{0}} ({low:{0}} to {high:{0}})".format(metric.form, **part["metrics"][name])
             for part in parts.values()
         ]
-        rows.append([title.replace("_", " ").replace("f1", "F1"), *cells])
-    return [f"metric ({CONFIDENCE:.0%} interval)", *parts], rows
+        rows.append([metric.title.format(k=scores["k"]), *cells])
+    return TextTable([f"metric ({CONFIDENCE:.0%} interval)", *parts], rows)
 
 
-def class_table(scores: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
-    """Headings and rows of text, the worst class first."""
+def class_table(scores: Scores) -> TextTable:
+    """A row for each label, the lowest top-1 first."""
     rows = [
         [
             title_of(one["name"], one["label"]),
-            f"{one['rows']:,.0f}",
+            amount(one["rows"]),
             *(f"{one[key]:.1%}" for key in ("top_1", "top_k", "precision")),
             f"{one['f1']:.3f}",
         ]
-        for one in sorted(scores["classes"], key=lambda one: one["f1"])
+        for one in sorted(scores["classes"], key=lambda one: (one["top_1"], one["f1"]))
     ]
-    return ["class", "rows", "top-1", f"top-{scores['k']}", "precision", "F1"], rows
+    return TextTable(["label", "people", "top-1", f"top-{scores['k']}", "precision", "F1"], rows)
 
 
-def remarks(scores: dict[str, Any]) -> list[str]:
-    """What a reader must know about the rows behind the scores."""
+def remarks(scores: Scores) -> list[str]:
+    """What a reader must know about the people behind the scores."""
     lines = []
+    if scores["split"]:
+        lines.append(f"Only the rows of the {scores['split']} split were scored.")
     if "overlap" in scores:
         lines.append(
-            f"{scores['overlap']:.1%} of the rows have a surname that is in the training file."
+            f"{scores['overlap']:.1%} of the people have a surname that is in the training file."
         )
     for key, why in (
         ("unknown_labels", "the model lacks their label"),
-        ("unscorable", "they cannot be scored"),
+        ("unscorable", "their name cannot be scored"),
     ):
         if counts := scores[key]:
-            each = listed((f"{name} ({count:,.0f})" for name, count in counts.items()), 40)
-            lines.append(f"Left out {sum(counts.values()):,.0f} rows because {why}: {each}.")
-    if scores["unlabelled"]:
-        lines.append(f"Left out {scores['unlabelled']:,} rows because they have no label.")
+            each = listed((f"{name} ({amount(n)})" for name, n in counts.items()), _MOST_REASONS)
+            lines.append(f"Left out {people(sum(counts.values()))} because {why}: {each}.")
+    if rows := scores["unlabelled"]:
+        lines.append(f"Left out {rows:,} {'row' if rows == 1 else 'rows'} without a label.")
     return lines

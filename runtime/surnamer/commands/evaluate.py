@@ -36,14 +36,9 @@ def main(
     training = (
         read_examples(source_from(train, options), options["label_column"]) if train else None
     )
-    if split:
-        examples = examples.in_split(split)
-    elif examples.splits is not None and examples.splits.min() != examples.splits.max():
-        click.echo("Scoring the test split. Choose another with --split.", err=True)
-        examples = examples.in_split("test")
-    evaluation = evaluate(scorer, examples, k, training)
+    evaluation = evaluate(scorer, examples, k, training, split=split)
     if report:
-        write_report(evaluation, scorer.bundle, data, report)
+        write_report(evaluation, scorer, report, data_name=data, used_given=False)
     if options["as_json"]:
         return echo_json(evaluation.scores)
     for table in (class_table(evaluation.scores), metric_table(evaluation.scores)):
