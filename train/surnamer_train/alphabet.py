@@ -23,8 +23,11 @@ _BLANKS = (
     "\u034f\u0640\u115f\u1160\u2800\u3164\uffa0"  # fillers that Unicode does not class as format
 )
 _COMMA_BELOW = str.maketrans("șțȘȚ", "şţŞŢ")  # Romanian is typed with either
-# Marks that writers add or leave out at will. Greek drops its accents in capitals.
+# Marks that writers add or leave out at will.
 _OPTIONAL_MARKS = ("COMBINING", "HEBREW", "ARABIC", "VARIATION")
+# The same for marks that are part of a letter: Greek drops its accents in capitals, and Arabic is
+# often typed without its hamza.
+_OPTIONAL_ACCENTS = ("GREEK", "ARABIC")
 
 
 @cache
@@ -83,7 +86,7 @@ def _fold_table(keep_case: bool) -> dict[str, str]:
 
 def _is_evidence(char: str) -> bool:
     if char.isalpha():
-        return script_of(char) != "GREEK" or unicodedata.is_normalized("NFD", char)
+        return script_of(char) not in _OPTIONAL_ACCENTS or unicodedata.is_normalized("NFD", char)
     return unicodedata.category(char).startswith("M") and script_of(char) not in _OPTIONAL_MARKS
 
 
@@ -151,13 +154,11 @@ def extend_vectorizer(
         if char not in known and char not in rules["fold"]
         if (base := _base_letters(char, known, vectorizer.keeps_case))
     }
-    # A script gets a stand-in only if rare letters are there to train it.
-    rare = {script_of(char) for char in met if char not in known and char not in rules["fallback"]}
+    # Every letter of a script that training has met can be read: one without an id or a base
+    # letter is read as its script's stand-in. Latin letters all have a base letter.
     stand_ins = dict(rules["scripts"])
     for script in scripts:
-        if script in rare and not any(
-            _ranges(letters[script]) == old for old in stand_ins.values()
-        ):
+        if script != "LATIN" and _ranges(letters[script]) not in stand_ins.values():
             stand_in = chr(0xE000 + len(stand_ins))
             stand_ins[stand_in] = _ranges(letters[script])
             rules["alphabet"] += stand_in
