@@ -6,9 +6,11 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from surnamer.commands.terminal import Command
+from surnamer.commands.terminal import Command, printable
 from surnamer.errors import needs_extra
-from surnamer_train.config import AUTO, DEFAULT_RUN, Recipe, Settings, read_options
+from surnamer_train.config import DEFAULT_RUN, Recipe, Settings, read_options
+from surnamer_train.options import AUTO
+from surnamer_train.threads import sleeping_threads
 
 
 def _flag(spec: Field[Any]) -> click.Option:
@@ -18,6 +20,8 @@ def _flag(spec: Field[Any]) -> click.Option:
     text = spec.metadata["help"]
     if shown != "":
         text += f"  [default: {'by the data' if shown == AUTO else str(shown).lower()}]"
+    if spec.name.startswith("no_"):
+        return click.Option([name], is_flag=True, default=None, help=spec.metadata["help"])
     if kind is bool:
         return click.Option([f"{name}/--no-{name[2:]}"], default=None, help=text)
     if get_origin(kind) is not tuple:
@@ -40,6 +44,10 @@ def _click_type(kind: Any) -> Any:
     return click.types.convert_type(kind)
 
 
+def _to_standard_error(note: str) -> None:
+    click.echo(printable(note), err=True)
+
+
 @click.command("sn-train", cls=Command)
 @click.option(
     "--out",
@@ -53,12 +61,13 @@ def _click_type(kind: Any) -> Any:
 @click.option("--overwrite", is_flag=True, help="Replace a run that is already there.")
 def main(out: Path, config: Path | None, resume: bool, overwrite: bool, **flags: Any) -> None:
     """Train a model on labelled surnames. The defaults shown are those of --model mlp."""
-    with needs_extra("train", "sn-train"):
-        from surnamer_train.scores import describe
-        from surnamer_train.training import train
     options = read_options(config) if config else {}
     options |= {name: value for name, value in flags.items() if value is not None}
-    run = train(options, out, overwrite=overwrite, resume=resume)
+    with sleeping_threads():
+        with needs_extra("train", "sn-train"):
+            from surnamer_train.scores import describe
+            from surnamer_train.training import train
+        run = train(options, out, overwrite=overwrite, resume=resume, tell=_to_standard_error)
     stale = f" --overwrite ({out / 'bundle'} still holds the old model)" * (out / "bundle").exists()
     click.echo(f"{describe(run)}\nSaved {out}. Next: sn-export {out}{stale}")
 

@@ -1,26 +1,28 @@
-"""Every training option, with each model's defaults. Flags and TOML keys come from these fields."""
+"""Every training option. Flags and TOML keys come from these fields."""
 
-import math
 import tomllib
 from collections.abc import Mapping
-from dataclasses import Field, asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, TypeVar
 
-from surnamer.errors import SurnamerError, listed
+from surnamer.errors import SurnamerError
 from surnamer.model.bundle import SHIPPED
 from surnamer.names.vectorizer import MAX_LENGTH
+from surnamer_train.options import AUTO, build, checked, names_of, option, refuse_unknown
+from surnamer_train.presets import PRESETS, idle_options, networks_of, sizes_for
 
 T = TypeVar("T")
 DEFAULT_RUN = "runs/latest"
-PATH_OPTIONS = ("data", "labels", "init")
-AUTO = -1  # worked out from the size of the data
+PATH_OPTIONS = ("data", "given_data", "people_data", "labels", "origin_mix", "init")
+NETWORK_TABLES = ("ensemble", "teachers")
+# Decay would wear away what a pretrained network knows of names that the new data lacks.
+FINE_TUNING = {
+    **{"weight_decay": 0.0, "learning_rate": 1e-2, "encoder_rate": 0.1},
+    **{"dropout": 0.1, "ngram_dropout": 0.3, "class_weight": 0.2},
+}
 
 Pooling = Literal["average", "max", "sum", "l2", "flatten"]
-
-
-def option(default: T, help: str, least: float = 0, most: float = 1e9) -> T:
-    return field(default=default, metadata={"help": help, "range": (least, most)})
 
 
 @dataclass(frozen=True)
@@ -77,29 +79,59 @@ class Recipe(Network):
 
 
 @dataclass(frozen=True)
-class Settings:
-    """What the networks of a run share."""
+class RunSettings:
+    """What the surname model and the given-name model share."""
 
-    data: str = option("", "CSV or gzipped CSV with surname and nationality columns.")
-    column: str = option("", "Heading of the surname column.")
+    data: str = option("", "Table of surnames or whole names, with their labels.")
+    column: str = option("", "Heading of the name column.")
     label_column: str = option("", "Heading of the label column.")
-    encoding: str = option("utf-8", "Text encoding of the data and the labels file.")
-    full_names: Literal["", "given-family", "family-given"] = option(
-        "", "The names are whole names in this order."
+    given_column: str = option("", "Heading of the given-name column.")
+    no_given: bool = option(False, "Learn from surnames alone.")
+    given_data: str = option("", "A separate table of given names, with their labels.")
+    people_data: str = option("", "Other people with both names, on whom the two are weighed.")
+    sheet: str = option("", "The sheet of --data, if that is a workbook.")
+    decimal: Literal["", ".", ","] = option("", "The decimal mark of counts.")
+    encoding: str = option("utf-8", "Text encoding of the files.")
+    full_names: Literal["", "given-family", "family-given", "never"] = option(
+        "", "The order of whole names, or never to take each value as a surname."
     )
-    labels: str = option("", "CSV of label codes with names, populations and levels.")
-    init: str = option("", "Start from a shipped model (mlp, cnn), a run or a bundle.")
+    labels: str = option("", "Table of label codes with names, populations and levels.")
+    origin_mix: str = option("", "For an origin model: each country's share of each label.")
+    init: str = option("", "Start from a shipped model (mlp, cnn, tiny), a run or a bundle.")
+    licence: str = option("", "The model's licence, as an SPDX expression.")
+    seed: int = option(1337, "Seed of everything random.", 0, 2**32 - 1)
+    device: Literal["auto", "cpu", "cuda"] = option("auto", "Where to train.")
+    threads: int = option(AUTO, "CPU threads.", 1, 1024)
+
+
+@dataclass(frozen=True)
+class Settings(RunSettings):
+    """Those, and what the networks of one model share."""
+
     max_surname_length: int = option(24, "Letters that the model reads.", 1, MAX_LENGTH)
     keep_case: bool = option(False, "Tell capitals from small letters.")
     ascii_share: float = option(0.5, "Share of a name's weight given to its ASCII form.", 0, 1)
     class_weight: float = option(0.5, "Weigh classes by size to minus this power.", 0, 1)
-    memory: int = option(800_000, "Most name-label pairs remembered; 0 for none.", 0, 10**8)
+    memory: int = option(
+        0, "Most name-label pairs remembered. Whoever has the model can look them up.", 0, 10**8
+    )
     distil: float = option(0.5, "The teachers' share of each target.", 0, 1)
     refit: float = option(
         AUTO, "Then fit on all rows: 1 afresh, 0 not, between for that share of the epochs.", 0, 1
     )
-    seed: int = option(1337, "Seed of everything random.", 0, 2**32 - 1)
-    device: Literal["auto", "cpu", "cuda"] = option("auto", "Where to train.")
+
+
+@dataclass(frozen=True)
+class FixedEvidence:
+    """The [evidence] table. A weight that it leaves out is fitted."""
+
+    surname: float = option(AUTO, "A surname, beside a given name.", 0, 10)
+    given: float = option(AUTO, "A given name.", 0, 10)
+    whole: float = option(AUTO, "A double surname as it stands.", 0, 10)
+    part: float = option(AUTO, "Each end of a double surname.", 0, 10)
+
+    def weights(self) -> dict[str, float]:
+        return {name: weight for name, weight in asdict(self).items() if weight != AUTO}
 
 
 @dataclass(frozen=True)
@@ -107,119 +139,80 @@ class Config:
     settings: Settings
     members: tuple[Recipe, ...]  # their logits are averaged; the first has the top-level keys
     teachers: tuple[Recipe, ...]
+    evidence: FixedEvidence
+    given: "Config | None" = None  # of the given-name model
 
     def as_dict(self) -> dict[str, Any]:
+        """Every option, laid out as a TOML file has them."""
         first, *others = map(asdict, self.members)
-        tables = {"ensemble": others, "teachers": list(map(asdict, self.teachers))}
+        tables: dict[str, Any] = {
+            "ensemble": others,
+            "teachers": list(map(asdict, self.teachers)),
+            "evidence": self.evidence.weights(),
+        }
+        if self.given:
+            shared = names_of(RunSettings)
+            tables["given"] = {k: v for k, v in self.given.as_dict().items() if k not in shared}
         return asdict(self.settings) | first | {key: rows for key, rows in tables.items() if rows}
 
     def sized_for(self, names: int, refit: float) -> "Config":
         """Fill in the options that depend on the data."""
-        return Config(
-            replace(self.settings, refit=refit),
-            tuple(_sized(recipe, names, bool(self.settings.init)) for recipe in self.members),
-            tuple(_sized(recipe, names, False) for recipe in self.teachers),
+        return replace(
+            self,
+            settings=replace(self.settings, refit=refit),
+            members=tuple(_sized(one, names, bool(self.settings.init)) for one in self.members),
+            teachers=tuple(_sized(one, names, False) for one in self.teachers),
         )
 
 
-_CONVOLUTION_OPTIONS = (
-    "depth channels kernel stride dilation padding local_pooling separable batch_norm residual "
-    "pointwise pooling head"
-).split()
-_BOOK = {
-    **{"keep_case": True, "ascii_share": 0.0, "class_weight": 1.0, "memory": 0, "embedding": 0},
-    **{"epochs": 100, "learning_rate": 1e-3, "schedule": "plateau"},
-    **{"weight_decay": 0.0, "draw_power": 0.0},
-}
-_CONVOLUTIONAL = {"embedding": 32, "dropout": 0.2, "learning_rate": 4e-3, "weight_decay": 0.1}
-PRESETS: dict[str, dict[str, Any]] = {
-    "mlp": {},
-    "cnn": _CONVOLUTIONAL,
-    "nin": _CONVOLUTIONAL
-    | {"pointwise": 1, "batch_norm": True, "residual": False, "memory": 0}
-    | {"pooling": ("average",), "head": "maps"},
-    "book-mlp": _BOOK | {"hidden": (300,), "batch_size": 64},
-    "book-cnn": _BOOK
-    | {"depth": 4, "channels": 256, "stride": (1, 2, 2, 1), "padding": "valid", "residual": False}
-    | {"activation": "elu", "pooling": ("flatten",), "dropout": 0.1, "batch_size": 128},
-}
-# Decay would wear away what a pretrained network knows of names that the new data lacks.
-FINE_TUNING = {
-    **{"weight_decay": 0.0, "learning_rate": 1e-2, "encoder_rate": 0.1},
-    **{"dropout": 0.1, "ngram_dropout": 0.3, "class_weight": 0.2},
-}
-
-
 def _sized(recipe: Recipe, names: int, pretrained: bool) -> Recipe:
-    batch_size = min(max(2 ** round(math.log2(names / 100)), 32), 4096)
-    automatic = {
-        "batch_size": batch_size,
-        "learning_rate": round(2e-3 * (batch_size / 64) ** 0.4, 4),
-        "epochs": (12 if names > 2000 else 40) // (2 if pretrained else 1),
-        "buckets": min(max(8 * names, 4096), 70_000),
-    }
-    chosen: dict[str, Any] = {k: v for k, v in automatic.items() if getattr(recipe, k) == AUTO}
-    return replace(recipe, **chosen)
+    sizes = sizes_for(names, pretrained)
+    return replace(recipe, **{key: sizes[key] for key in sizes if getattr(recipe, key) == AUTO})
 
 
 def make_config(options: Mapping[str, Any]) -> Config:
-    """A checked Config from flat options, as a TOML file holds them."""
-    own = {key: value for key, value in options.items() if key not in ("ensemble", "teachers")}
-    _refuse_unknown(own, Settings, Recipe)
-    tables: dict[str, list[Recipe]] = {}
-    for key in ("ensemble", "teachers"):
-        rows = options.get(key, [])
-        if not isinstance(rows, list | tuple) or not all(isinstance(row, dict) for row in rows):
-            raise SurnamerError(f"{key} must be a list of tables. Head each one [[{key}]].")
-        for row in rows:
-            _refuse_unknown(row, Recipe)
-        tables[key] = [_build(Recipe, row) for row in rows]
-    members = (_build(Recipe, own), *tables["ensemble"])
-    for recipe in (*members, *tables["teachers"]):
-        unused = _CONVOLUTION_OPTIONS if recipe.model.endswith("mlp") else ["ngrams"]
-        if idle := [key for key in unused if getattr(recipe, key) != getattr(Network, key)]:
-            raise SurnamerError(f"{recipe.model} has no use for: {listed(idle)}. Check --model.")
-    return Config(_build(Settings, own), members, tuple(tables["teachers"]))
+    """A checked Config from options as a TOML file holds them."""
+    model_options = [*names_of(Settings), *names_of(Recipe), *NETWORK_TABLES]
+    refuse_unknown(options, [*model_options, "given", "evidence"])
+    fixed = _table(options, "evidence")
+    refuse_unknown(fixed, names_of(FixedEvidence), " in [evidence]")
+    given = None
+    if "given" in options:
+        own = set(model_options) - set(names_of(RunSettings))
+        refuse_unknown(_table(options, "given"), own, " in [given]")
+        given = make_config(options["given"])
+    return Config(
+        settings=_with_preset(Settings, options),
+        members=(_with_preset(Recipe, options), *_recipes(options, "ensemble")),
+        teachers=_recipes(options, "teachers"),
+        evidence=build(FixedEvidence, fixed),
+        given=given,
+    )
 
 
 def make_network(options: Mapping[str, Any]) -> Network:
-    return _build(Network, options)
+    return _with_preset(Network, options)
 
 
-def _refuse_unknown(options: Mapping[str, Any], *kinds: type) -> None:
-    known = {spec.name for kind in kinds for spec in fields(kind)}
-    if unknown := [key for key in options if key not in known]:
-        raise SurnamerError(f"Unknown options: {listed(unknown)}. See sn-train --help.")
+def _with_preset(kind: type[T], options: Mapping[str, Any]) -> T:
+    model = checked(fields(Network)[0], options.get("model", "mlp"))
+    return build(kind, PRESETS[model] | dict(options))
 
 
-def _build(kind: type[T], options: Mapping[str, Any]) -> T:
-    model = _checked(fields(Network)[0], options.get("model", "mlp"))
-    values = PRESETS[model] | dict(options)
-    specs = [spec for spec in fields(kind) if spec.name in values]  # type: ignore[arg-type]
-    return kind(**{spec.name: _checked(spec, values[spec.name]) for spec in specs})
+def _table(options: Mapping[str, Any], key: str) -> dict[str, Any]:
+    table = options.get(key, {})
+    if not isinstance(table, dict):
+        raise SurnamerError(f"{key} must be a table of options. Head it [{key}].")
+    return table
 
 
-def _checked(spec: Field[Any], value: Any) -> Any:
-    if get_origin(spec.type) is not tuple:
-        return _checked_item(spec, spec.type, value)
-    items = value if isinstance(value, list | tuple) else [value]
-    if not items and spec.default:
-        raise SurnamerError(f"{spec.name} is empty. Give it at least one value.")
-    return tuple(_checked_item(spec, get_args(spec.type)[0], item) for item in items)
-
-
-def _checked_item(spec: Field[Any], kind: Any, value: Any) -> Any:
-    least, most = spec.metadata["range"]
-    if get_origin(kind) is Literal:
-        fits, wanted = value in get_args(kind), f"one of: {listed(filter(None, get_args(kind)))}"
-    elif kind in (int, float):
-        fits = type(value) in (int, kind) and (least <= value <= most or value == spec.default)
-        wanted = f"a {'whole ' * (kind is int)}number from {least:,.9g} to {most:,.10g}"
-    else:
-        fits, wanted = type(value) is kind, "true or false" if kind is bool else "text"
-    if not fits:
-        raise SurnamerError(f"{spec.name} is {value!r}. Use {wanted}.")
-    return float(value) if kind is float else value
+def _recipes(options: Mapping[str, Any], key: str) -> tuple[Recipe, ...]:
+    rows = options.get(key, [])
+    if not isinstance(rows, list | tuple) or not all(isinstance(row, dict) for row in rows):
+        raise SurnamerError(f"{key} must be a list of tables. Head each one [[{key}]].")
+    for row in rows:
+        refuse_unknown(row, names_of(Recipe), f" in [[{key}]]")
+    return tuple(_with_preset(Recipe, row) for row in rows)
 
 
 def read_options(path: Path) -> dict[str, Any]:
@@ -228,7 +221,19 @@ def read_options(path: Path) -> dict[str, Any]:
         options = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise SurnamerError(f"Cannot read {path}: {error}. Give a TOML file of options.") from None
+    if set(names_of(Recipe)) <= set(options):  # a run's config.toml, which lists every option
+        make_config(options)
+        _drop_idle(options)
     return with_absolute_paths(options, path.parent)
+
+
+def _drop_idle(run: dict[str, Any]) -> None:
+    complete = make_config(run).as_dict()
+    for written, network in zip(networks_of(run), networks_of(complete), strict=True):
+        for key in idle_options(network, complete):
+            written.pop(key, None)
+    if "given" in run:
+        _drop_idle(run["given"])
 
 
 def with_absolute_paths(options: Mapping[str, Any], folder: Path) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""Training rows as numbers, and the rows held out from them."""
+"""Training rows as numbers.
+
+A *spelling* is a name as the model sees it. A *pair* is a spelling with one of its labels.
+"""
 
 import re
 from dataclasses import dataclass
@@ -10,13 +13,10 @@ from anyascii import anyascii
 from numpy.typing import NDArray
 from torch import Tensor
 
-from surnamer.errors import SurnamerError
 from surnamer.names.vectorizer import Vectorizer, row_keys
-from surnamer.tables.labelled import Examples
 
 # Latin, Greek, Cyrillic, Armenian and Georgian: the scripts whose letters spell out the vowels.
 _ROMANISABLE = re.compile("[\0-\u058f\u10a0-\u10ff\u1e00-\u20ff]*")
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 25_000
 
 Indices = NDArray[np.intp]
 Weights = NDArray[np.float64]
@@ -70,65 +70,39 @@ def romanised(name: str) -> str:
     return name if name.isascii() or not _ROMANISABLE.fullmatch(name) else anyascii(name)
 
 
-class Rows:
-    """Each row of the data with its spelling as written and in ASCII."""
+class Spellings:
+    """Each row's name as written and in ASCII, as numbers that point into one table of ids."""
 
-    def __init__(self, examples: Examples, vectorizer: Vectorizer, ascii_share: float) -> None:
-        self.labels, self.classes = examples.label_ids, len(examples.labels)
+    def __init__(self, names: list[str], vectorizer: Vectorizer, ascii_share: float) -> None:
         self._ascii_share = ascii_share
-        names = examples.names
-        accented = [row for row, name in enumerate(names) if not name.isascii()]
+        accented = np.array([row for row, name in enumerate(names) if not name.isascii()], np.intp)
         ids, lengths, _ = vectorizer.encode(names + [romanised(names[row]) for row in accented])
-        _, first, spellings = np.unique(row_keys(ids), return_index=True, return_inverse=True)
+        _, first, numbers = np.unique(row_keys(ids), return_index=True, return_inverse=True)
         self._ids = ids[first]
         self.scorable = lengths[: len(names)] > 0
-        self.written = spellings[: len(names)]
-        self.plain = self.written.copy()
-        usable = lengths[len(names) :] > 0
-        self.plain[np.array(accented, np.intp)[usable]] = spellings[len(names) :][usable]
-        # Families join the spellings of one surname, also where the vectorizer keeps case.
-        self.families = self.plain
+        self._written = numbers[: len(names)]
+        self._plain = self._written.copy()
+        has_letters = lengths[len(names) :] > 0
+        self._plain[accented[has_letters]] = numbers[len(names) :][has_letters]
+        # One number for all spellings of a surname, also where the vectorizer keeps case.
+        self.surnames: Indices = self._plain
         if vectorizer.keeps_case:
             folded = [vectorizer.spell(romanised(name).lower())[0] for name in names]
-            self.families = np.unique(folded, return_inverse=True)[1]
+            self.surnames = np.unique(folded, return_inverse=True)[1]
 
-    def corpus(self, counts: Weights, class_weights: Weights) -> Corpus:
-        """The corpus in which each row counts as much as `counts` says."""
-        in_ascii = counts * self._ascii_share * (self.plain != self.written)
+    def corpus(self, labels: Indices, counts: Weights, class_weights: Weights) -> Corpus:
+        """The corpus in which each row has that label, and counts that much."""
+        classes = len(class_weights)
+        in_ascii = counts * self._ascii_share * (self._plain != self._written)
         amounts = np.concatenate([counts - in_ascii, in_ascii])
-        keys = np.concatenate([self.written, self.plain]) * self.classes + np.tile(self.labels, 2)
-        pairs, inverse = np.unique(keys[amounts > 0], return_inverse=True)
-        spellings, labels = np.divmod(pairs, self.classes)
+        keys = np.concatenate([self._written, self._plain]) * classes + np.tile(labels, 2)
+        pairs, pair_of_row = np.unique(keys[amounts > 0], return_inverse=True)
+        spellings, pair_labels = np.divmod(pairs, classes)
         starts = np.flatnonzero(np.diff(spellings, prepend=-1))
         return Corpus(
-            torch.from_numpy(self._ids[spellings[starts]]),
-            np.append(starts, len(pairs)),
-            labels,
-            np.bincount(inverse, amounts[amounts > 0]).astype(np.float64),
-            class_weights,
+            ids=torch.from_numpy(self._ids[spellings[starts]]),
+            starts=np.append(starts, len(pairs)),
+            labels=pair_labels,
+            counts=np.bincount(pair_of_row, amounts[amounts > 0]).astype(np.float64),
+            class_weights=class_weights,
         )
-
-    def held_out_surnames(self, counts: Weights, rng: np.random.Generator) -> NDArray[np.bool_]:
-        """The rows of a random set of surnames, leaving every label some rows to train on."""
-        totals = np.bincount(self.families, counts)
-        present = np.flatnonzero(totals)
-        # A name that a model has not met is a rare one, so the commonest stay in training.
-        rare = present[totals[present] <= np.quantile(totals[present], 0.9)]
-        anchors = np.zeros(self.classes, np.intp)
-        shuffled = rng.permutation(np.flatnonzero(counts))
-        anchors[self.labels[shuffled]] = self.families[shuffled]
-        candidates = np.setdiff1d(rare, anchors, assume_unique=False)
-        if not len(candidates):
-            raise SurnamerError(
-                "There are too few surnames to hold any out. Add some for each label."
-            )
-        size = min(max(1, round(_HELD_OUT_SHARE * len(present))), _MOST_HELD_OUT)
-        return np.isin(self.families, rng.permutation(candidates)[:size])
-
-
-def held_out_people(counts: Weights, rng: np.random.Generator) -> Weights:
-    """The part of each row's count that a random share of the people make up."""
-    people = np.maximum(counts.round(), 1).astype(np.int64)
-    share = min(_HELD_OUT_SHARE / 2, 2 * _MOST_HELD_OUT / counts.sum())
-    held: Weights = counts * (rng.binomial(people, share) / people)
-    return held

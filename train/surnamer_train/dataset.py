@@ -1,141 +1,110 @@
-"""From a labelled file to everything that a run trains on."""
+"""From labelled rows to everything that one model trains on."""
 
-import hashlib
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from surnamer.errors import SurnamerError, listed
-from surnamer.model.labels import BASE_LEVEL, MAX_LABELS, Labels
-from surnamer.names.vectorizer import Vectorizer, row_keys
-from surnamer.tables.labelled import TEST, VAL, Examples, read_examples, read_label_table
-from surnamer.tables.reader import Source
+from surnamer.errors import SurnamerError
+from surnamer.model.labels import Labels
+from surnamer.names.vectorizer import Vectorizer
 from surnamer_train.alphabet import extend_vectorizer, fit_vectorizer
-from surnamer_train.config import AUTO, Settings
-from surnamer_train.corpus import Corpus, Rows, held_out_people
+from surnamer_train.config import Config, Settings
+from surnamer_train.corpus import Corpus, Spellings, Weights
+from surnamer_train.label_files import read_labels
+from surnamer_train.options import AUTO
+from surnamer_train.rows import Rows
+from surnamer_train.split import Bearers, Fold, own_fold, random_folds
 
-_SAMPLE = 4000
-_ENOUGH_PEOPLE = 5000  # to calibrate on them alone
+_SAMPLE_NAMES, _SAMPLE_LETTERS = 4000, 200
 
 
 @dataclass(frozen=True)
 class Dataset:
+    rows: Rows  # a row that cannot be used has a count of 0
     vectorizer: Vectorizer
     labels: Labels
-    train: Corpus
-    validation: Corpus  # picks the best epoch
-    calibration: Corpus  # held-out people, whose names may be known; if few, validation rows too
-    whole: Corpus  # what the final model has learned from
+    spellings: Spellings
+    class_weights: Weights
+    folds: list[Fold]
     refit: float  # the setting, worked out if it was automatic
-    sample: list[str]
-    facts: dict[str, Any]
+    final_counts: Weights  # the people whom the saved model learns from
+    sample: list[str]  # some of their names, on which an export is checked
+
+    def corpus(self, counts: Weights) -> Corpus:
+        """The corpus in which each row counts that much."""
+        return self.spellings.corpus(self.rows.labels, counts, self.class_weights)
 
 
-def load_dataset(settings: Settings, vectorizer: Vectorizer | None = None) -> Dataset:
-    """Rows marked `test` take no part. A given `vectorizer` is extended with the new letters."""
-    if not settings.data:
-        raise SurnamerError("There is nothing to train on. Name a CSV file with --data.")
-    source = Source(
-        settings.data,
-        settings.column or None,
-        settings.encoding,
-        None,
-        settings.full_names or None,
-    )
-    examples = read_examples(source, settings.label_column or None)
-    splits = np.zeros(len(examples.names), np.intp) if examples.splits is None else examples.splits
-    examples = replace(examples, splits=splits).where((splits != TEST) & (examples.counts > 0))
-    is_validation = np.asarray(examples.splits) == VAL
-    if is_validation.all():
-        raise SurnamerError(f"{examples.file} has no rows to train on. Check its split and count.")
-    # Counts may be shares of a whole; the typical row is then taken for one person.
-    counts = examples.counts / min(1.0, float(np.median(examples.counts)))
-    learned = counts * (~is_validation | (settings.refit > 0))
-    if vectorizer is None:
-        vectorizer = fit_vectorizer(
-            examples.names, learned, settings.max_surname_length, settings.keep_case
-        )
-    else:
-        vectorizer = extend_vectorizer(vectorizer, examples.names, learned)
+def make_dataset(
+    rows: Rows,
+    config: Config,
+    *,
+    known: Vectorizer | None = None,
+    keep_labels: bool = False,
+    folds: list[Fold] | None = None,
+) -> Dataset:
+    """Spell the rows, split them and weigh their labels.
 
-    rows = Rows(examples, vectorizer, settings.ascii_share)
-    counts *= rows.scorable
-    trained = np.bincount(rows.labels, counts * ~is_validation, rows.classes) > 0
-    codes = [code for code, kept in zip(examples.labels, trained, strict=True) if kept]
-    _check_classes(examples, codes)
-    counts *= trained[rows.labels]
-    rows.labels, rows.classes = np.maximum(trained.cumsum() - 1, 0)[rows.labels], len(codes)
+    Args:
+        known: a pretrained model's vectorizer, which gains the letters that it lacks.
+        keep_labels: keep even a label that has nothing to train on.
+        folds: who is held out, if that is already decided.
+    """
+    settings, rng = config.settings, np.random.default_rng(config.settings.seed)
+    vectorizer = _vectorizer(rows, settings, known)
+    spellings = Spellings(rows.names, vectorizer, settings.ascii_share)
+    rows = replace(rows, counts=rows.counts * spellings.scorable)
+    if not keep_labels:
+        rows = rows.labelled_as(_trainable_labels(rows))
 
-    rng = np.random.default_rng(settings.seed)
-    has_own_validation = bool(counts[is_validation].any())
-    people = np.zeros(len(counts))
-    if not has_own_validation:
-        is_validation = rows.held_out_surnames(counts, rng)
-        people = held_out_people(counts * ~is_validation, rng)
-    train_counts = counts * ~is_validation - people
+    has_own_validation = bool(rows.counts[rows.is_validation].any())
     refit = float(not has_own_validation) if settings.refit == AUTO else settings.refit
-    final_counts = counts if refit else train_counts
-    totals = np.bincount(rows.labels, counts if refit else counts * ~is_validation, len(codes))
-    class_weights = (totals**-settings.class_weight).astype(np.float64)
-    prior = totals * class_weights / (totals * class_weights).sum()
+    if folds is not None:
+        folds = [fold.scaled(spellings.scorable) for fold in folds]
+    elif has_own_validation:
+        folds = [own_fold(rows.counts, rows.is_validation)]
+    else:
+        bearers = Bearers(surnames=spellings.surnames, labels=rows.labels, counts=rows.counts)
+        # A plateau schedule is steered by its validation names, and the refit replays its course.
+        follows_a_plan = all(one.schedule == "cycle" for one in config.members + config.teachers)
+        folds = random_folds(bearers, rng, several=follows_a_plan)
 
-    train = rows.corpus(train_counts, class_weights)
-    sample = rng.permutation(np.flatnonzero(final_counts))[:_SAMPLE]
-    content = (row_keys(train.ids.numpy()), rows.labels, counts, is_validation)
+    final_counts = rows.counts if refit else folds[0].train
+    sizes = _label_sizes(rows, rows.counts if refit else rows.counts - folds[0].validation)
+    class_weights = (sizes**-settings.class_weight).astype(np.float64)
+    prior = sizes * class_weights / (sizes * class_weights).sum()
+    sample = rng.permutation(np.flatnonzero(final_counts))[:_SAMPLE_NAMES]
     return Dataset(
-        vectorizer,
-        _labels(settings, codes, prior.tolist()),
-        train,
-        rows.corpus(counts * is_validation, class_weights),
-        rows.corpus(
-            people + counts * is_validation * (people.sum() < _ENOUGH_PEOPLE), class_weights
-        ),
-        rows.corpus(counts, class_weights) if refit else train,
-        refit,
-        [examples.names[row][:200] for row in sample],
-        {
-            "rows": int(np.count_nonzero(counts)),
-            "skipped_rows": int(examples.unlabelled + (counts == 0).sum()),
-            "fingerprint": hashlib.sha256(b"".join(a.tobytes() for a in content)).hexdigest(),
-        },
+        rows=rows,
+        vectorizer=vectorizer,
+        labels=read_labels(settings, rows.codes, prior.tolist()),
+        spellings=spellings,
+        class_weights=class_weights,
+        folds=folds,
+        refit=refit,
+        final_counts=final_counts,
+        sample=[rows.names[row][:_SAMPLE_LETTERS] for row in sample],
     )
 
 
-def _check_classes(examples: Examples, codes: list[str]) -> None:
+def _vectorizer(rows: Rows, settings: Settings, known: Vectorizer | None) -> Vectorizer:
+    """A file's own validation rows bring no letters, unless a refit will learn from them."""
+    learned = rows.counts * (~rows.is_validation | (settings.refit > 0))
+    if known is not None:
+        return extend_vectorizer(known, rows.names, learned)
+    return fit_vectorizer(rows.names, learned, settings.max_surname_length, settings.keep_case)
+
+
+def _trainable_labels(rows: Rows) -> list[str]:
+    people = np.bincount(rows.labels, rows.counts * ~rows.is_validation, len(rows.codes))
+    codes = [code for code, count in zip(rows.codes, people, strict=True) if count]
     if len(codes) < 2:
         found = f"only one class ({codes[0]})" if codes else "no surname with letters"
-        raise SurnamerError(
-            f"{examples.file} has {found} to train on. It needs two classes or more."
-        )
-    if len(codes) > MAX_LABELS:
-        raise SurnamerError(
-            f"{examples.file} has {len(codes):,} labels, over the limit of {MAX_LABELS:,}. "
-            "Check --label-column."
-        )
+        raise SurnamerError(f"{rows.file} has {found} to train on. It needs two classes or more.")
+    return codes
 
 
-def _labels(settings: Settings, codes: list[str], prior: list[float]) -> Labels:
-    """In a labels file, every column but the code, name and population is a level."""
-    if not settings.labels:
-        return Labels(codes, codes, prior, None, {})
-    table = read_label_table(settings.labels, settings.encoding)
-    row_of = {code.casefold(): row for row, code in enumerate(table.codes)}
-    if absent := [code for code in codes if code.casefold() not in row_of]:
-        raise SurnamerError(f"{table.file} lacks these labels: {listed(absent)}. Add their rows.")
-    rows = [row_of[code.casefold()] for code in codes]
-    columns = {key: [cells[row] for row in rows] for key, cells in table.columns.items()}
-    table = replace(table, codes=codes, columns=columns)
-    population = table.weights("population") if "population" in columns else None
-    shown = columns.get("name") or columns.get(BASE_LEVEL) or codes
-    levels = {key: columns[key] for key in columns if key not in ("name", "population", BASE_LEVEL)}
-    for level, parents in levels.items():
-        spelling = {parent.casefold(): parent for parent in reversed(parents)}
-        parents[:] = [spelling[parent.casefold()] for parent in parents]
-        if "" in parents:
-            raise SurnamerError(
-                f"{table.file} gives {codes[parents.index('')]} no {level}. "
-                "Fill in that column or remove it."
-            )
-    names = [name or code for name, code in zip(shown, codes, strict=True)]
-    return Labels(codes, names, prior, population, levels)
+def _label_sizes(rows: Rows, counts: Weights) -> Weights:
+    """The people of each label. One with none counts as one person: no prior may be zero."""
+    sizes = np.bincount(rows.labels, counts, len(rows.codes))
+    return np.where(sizes > 0, sizes, 1.0)

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,14 @@ from tqdm import tqdm
 from surnamer.errors import SurnamerError
 from surnamer_train.config import Recipe
 from surnamer_train.corpus import Corpus, Indices
+from surnamer_train.machine import seed_torch
 from surnamer_train.models import Classifier, Model, logits_of
 from surnamer_train.runs import load_tensors, save_tensors
 
 _WARM_UP = 0.1  # share of the steps over which a cycle's rate rises
 _CLEARLY_WORSE = 0.05  # share above the best validation loss
 _MOST_DRAWS_A_NAME = 4
+CHECKPOINT_SECONDS = 2.0  # between checkpoints, as saving can take longer than a small epoch
 
 Epoch = dict[str, float]  # one line of the history
 
@@ -35,53 +38,92 @@ class Stage:
     epoch_size: int  # a refit takes as many steps as the fit that was calibrated, though larger
     train: Corpus
     validation: Corpus | None
+    keeps_best: bool  # or the last epoch, where too few validation names would pick one by luck
     teacher: Model | None = None
     distil: float = 0.0
     replay: list[Epoch] | None = None  # without validation: an earlier fit's epochs to repeat
 
 
 def fit(model: Classifier, recipe: Recipe, stage: Stage) -> list[Epoch]:
-    """Train `model`, leave it at its best epoch, and return the history."""
+    """Train `model`, leave it at the epoch that is kept, and return the history."""
     optimiser = _optimiser(model, recipe)
     history: list[Epoch] = []
     best: dict[str, Tensor] = {}
     if stage.checkpoint.exists():
         saved = load_tensors(stage.checkpoint)
         model.load_state_dict(saved["model"])
+        history = saved["history"]
+        if "optimiser" not in saved:  # this stage was finished
+            return history
         optimiser.load_state_dict(saved["optimiser"])
-        history, best = saved["history"], saved["best"]
+        best = saved["best"]
 
     steps = math.ceil(stage.epoch_size * _draws_a_name(stage.train, recipe) / recipe.batch_size)
     epochs = recipe.epochs if stage.replay is None else len(stage.replay)
-    start = len(history) * steps
-    with tqdm(total=epochs * steps, initial=start, desc=stage.checkpoint.stem, disable=None) as bar:
-        while len(history) < epochs and not _has_stalled(recipe, history):
-            epoch = len(history)
-            # Each epoch has its own seed, so a checkpoint needs no generator state.
-            rng = np.random.default_rng([stage.seed, epoch])
-            torch.manual_seed(int(rng.integers(2**63)))
-            cut = _plateau_cut(recipe, history if stage.replay is None else stage.replay[:epoch])
-            model.train()
-            total = 0.0
-            for step, (rows, weights) in enumerate(_batches(stage.train, recipe, steps, rng)):
-                progress = (epoch * steps + step + 0.5) / (recipe.epochs * steps)
-                rate = recipe.learning_rate * cut * _cycle(recipe, progress)
-                for group in optimiser.param_groups:
-                    group["lr"] = rate * group["share"]
-                total += _step(model, optimiser, recipe, stage, rows, weights)
-                bar.update()
-            if not math.isfinite(total):
-                raise SurnamerError("The loss is no longer a number. Lower the --learning-rate.")
-            line = {"epoch": epoch + 1, "rate": rate, "train_loss": total / steps}
-            history.append(line | (validate(model, stage.validation) if stage.validation else {}))
+    saved_at = time.monotonic()
+    title = stage.checkpoint.stem
+    with tqdm(total=epochs * steps, initial=len(history) * steps, desc=title, disable=None) as bar:
+        while len(history) < epochs and not (stage.keeps_best and _has_stalled(recipe, history)):
+            if history and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
+                save_tensors(stage.checkpoint, state | {"history": history, "best": best})
+                saved_at = time.monotonic()
+            course = _Course(recipe, stage, history, steps)
+            history.append(_epoch(model, optimiser, course, bar.update))
             bar.set_postfix({key: value for key, value in history[-1].items() if key != "rate"})
-            if best_epoch(history) == len(history):
+            if stage.keeps_best and best_epoch(history) == len(history):
                 best = copy.deepcopy(model.state_dict())
-            state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
-            save_tensors(stage.checkpoint, state | {"history": history, "best": best})
-    model.load_state_dict(best)
+    if stage.keeps_best:
+        model.load_state_dict(best)
     model.zero_grad()
+    save_tensors(stage.checkpoint, {"model": model.state_dict(), "history": history})
     return history
+
+
+@dataclass(frozen=True)
+class _Course:
+    """Where a fit stands as an epoch begins."""
+
+    recipe: Recipe
+    stage: Stage
+    history: list[Epoch]
+    steps: int  # in each epoch
+
+    def rates(self) -> list[float]:
+        """The learning rate of each step of this epoch."""
+        recipe, replay, done = self.recipe, self.stage.replay, len(self.history)
+        if recipe.schedule == "plateau":
+            cut = _plateau_cut(self.history if replay is None else replay[:done])
+            return [recipe.learning_rate * cut] * self.steps
+        middles = (done * self.steps + step + 0.5 for step in range(self.steps))
+        return [recipe.learning_rate * _cycle(x / (recipe.epochs * self.steps)) for x in middles]
+
+
+def _epoch(
+    model: Classifier,
+    optimiser: torch.optim.Optimizer,
+    course: _Course,
+    after_step: Callable[[], object],
+) -> Epoch:
+    recipe, stage, number = course.recipe, course.stage, len(course.history)
+    # Each epoch has its own seed, so a checkpoint needs no generator state.
+    rng = np.random.default_rng([stage.seed, number])
+    seed_torch(int(rng.integers(2**63)), model.last_layer.weight.device)
+    model.train()
+    total, rates = 0.0, course.rates()
+    for rate, batch in zip(rates, _batches(stage.train, recipe, course.steps, rng), strict=True):
+        for group in optimiser.param_groups:
+            group["lr"] = rate * group["share"]
+        loss = _loss(model, recipe, stage, batch)
+        optimiser.zero_grad(set_to_none=False)
+        _penalised(loss, model, recipe).backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
+        total += loss.item()
+        after_step()
+    if not math.isfinite(total):
+        raise SurnamerError("The loss is no longer a number. Lower the --learning-rate.")
+    line = {"epoch": number + 1, "rate": rates[-1], "train_loss": total / course.steps}
+    return line | (validate(model, stage.validation) if stage.validation else {})
 
 
 def best_epoch(history: list[Epoch]) -> int:
@@ -119,17 +161,14 @@ def _optimiser(model: Classifier, recipe: Recipe) -> torch.optim.Optimizer:
     return torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
 
 
-def _cycle(recipe: Recipe, progress: float) -> float:
-    if recipe.schedule != "cycle":
-        return 1.0
+def _cycle(progress: float) -> float:
     return min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
 
 
-def _plateau_cut(recipe: Recipe, history: list[Epoch]) -> float:
+def _plateau_cut(history: list[Epoch]) -> float:
     """Half for every second epoch in a row without a better validation loss."""
     stale = [epoch - best_epoch(history[:epoch]) for epoch in range(1, len(history) + 1)]
-    halvings = sum(count > 0 and count % 2 == 0 for count in stale)
-    return 0.5**halvings if recipe.schedule == "plateau" else 1.0
+    return 0.5 ** sum(count > 0 and count % 2 == 0 for count in stale)
 
 
 def _draws_a_name(corpus: Corpus, recipe: Recipe) -> float:
@@ -137,10 +176,15 @@ def _draws_a_name(corpus: Corpus, recipe: Recipe) -> float:
     return 1.0 if recipe.draw_power else float(corpus.people.mean().clip(1, _MOST_DRAWS_A_NAME))
 
 
+@dataclass(frozen=True)
+class _Batch:
+    rows: Indices
+    weights: Tensor  # on each row's loss, to undo the way that rows were drawn
+
+
 def _batches(
     corpus: Corpus, recipe: Recipe, steps: int, rng: np.random.Generator
-) -> Iterator[tuple[Indices, Tensor]]:
-    """Rows, and the loss weights that undo the way they were drawn."""
+) -> Iterator[_Batch]:
     draws = round(len(corpus) * _draws_a_name(corpus, recipe))
     odds = corpus.weights**recipe.draw_power if recipe.draw_power else corpus.people.copy()
     odds *= draws / odds.sum()
@@ -149,31 +193,22 @@ def _batches(
     weights = torch.from_numpy(corpus.weights * draws / odds).float()
     for rows in np.array_split(rng.permutation(drawn), steps):
         # Plain epochs average as torch's weighted cross-entropy does: by the batch's own weight.
-        yield rows, weights[rows] / (1 if recipe.draw_power else weights[rows].mean())
+        yield _Batch(rows, weights[rows] / (1 if recipe.draw_power else weights[rows].mean()))
 
 
-def _step(
-    model: Classifier,
-    optimiser: torch.optim.Optimizer,
-    recipe: Recipe,
-    stage: Stage,
-    rows: Indices,
-    weights: Tensor,
-) -> float:
+def _loss(model: Classifier, recipe: Recipe, stage: Stage, batch: _Batch) -> Tensor:
     device = model.last_layer.weight.device
-    ids, targets = stage.train.ids[rows], stage.train.targets(rows)
+    ids, targets = stage.train.ids[batch.rows], stage.train.targets(batch.rows)
     if stage.teacher is not None:
         targets = torch.lerp(targets, logits_of(stage.teacher, ids).softmax(1), stage.distil)
     with torch.autocast(device.type, torch.bfloat16, enabled=recipe.precision == "bfloat16"):
         logits = model(ids.to(device))
     losses = F.cross_entropy(logits.float(), targets.to(device), reduction="none")
-    loss = penalised = (losses * weights.to(device)).mean()
+    return (losses * batch.weights.to(device)).mean()
+
+
+def _penalised(loss: Tensor, model: Classifier, recipe: Recipe) -> Tensor:
     if recipe.l1 or recipe.l2:
         for matrix in (weight for weight in model.parameters() if weight.ndim > 1):
-            penalised = (
-                penalised + recipe.l1 * matrix.abs().sum() + recipe.l2 * matrix.square().sum()
-            )
-    optimiser.zero_grad(set_to_none=False)
-    penalised.backward()  # type: ignore[no-untyped-call]
-    optimiser.step()
-    return loss.item()
+            loss = loss + recipe.l1 * matrix.abs().sum() + recipe.l2 * matrix.square().sum()
+    return loss
