@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from surnamer.errors import needs_extra
+from surnamer.errors import SurnamerError, needs_extra
 from surnamer.names.statuses import STATUS_WORDS
 from surnamer.shares import Composition as Composition
 from surnamer.shares import Share as Share
 
 if TYPE_CHECKING:
     import pandas as pd
+    import polars as pl
+    import pyarrow as pa
     from numpy.typing import NDArray
 
 
@@ -60,12 +63,51 @@ class Predictions:
         fields = ("nationalities", "probabilities", "status")
         return "Predictions(\n" + "".join(f"{f}={getattr(self, f)!r},\n" for f in fields) + ")"
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self, prefix: str = "") -> pd.DataFrame:
         """The columns of `sn-predict --csv`, under the index of the Series that was scored."""
         with needs_extra("eval", "to_pandas()"):
             import pandas as pd
         pairs = zip(self.nationalities.T, self.probabilities.T, strict=True)
         columns: list[Any] = [*(column for pair in pairs for column in pair), self.status]
-        headings = result_headings(self.probabilities.shape[1])
+        headings = self._headings(prefix)
         table = pd.DataFrame(dict(zip(headings, columns, strict=True)), index=self._index)
         return table if len(table) else table.astype(dict.fromkeys(headings[::2], "str"))
+
+    def to_arrow(self, prefix: str = "") -> pa.Table:
+        """The columns of `sn-predict --csv`. A missing answer is a null."""
+        with needs_extra("files", "to_arrow()"):
+            import pyarrow as pa
+        return pa.table(arrow_columns(self, self._labels.tolist()), names=self._headings(prefix))
+
+    def to_polars(self, prefix: str = "") -> pl.DataFrame:
+        """The columns of `sn-predict --csv`. A missing answer is a null."""
+        try:
+            import polars as pl
+        except ModuleNotFoundError:
+            raise SurnamerError("to_polars() needs Polars. Run: pip install polars") from None
+        labels = pl.Series([*self._labels[:-1], None], dtype=pl.String)  # -1 picks the null
+        columns = []
+        for indices, probabilities in zip(self.label_indices.T, self.probabilities.T, strict=True):
+            columns += [labels.gather(indices), pl.Series(probabilities, nan_to_null=True)]
+        columns.append(pl.Series(STATUS_WORDS).gather(self.status_indices))
+        return pl.DataFrame(dict(zip(self._headings(prefix), columns, strict=True)))
+
+    def _headings(self, prefix: str) -> list[str]:
+        if not isinstance(prefix, str):
+            raise SurnamerError(f'prefix is {prefix!r}. Use text, such as "surname_".')
+        return result_headings(self.probabilities.shape[1], prefix)
+
+
+def arrow_columns(
+    found: Predictions, labels: Sequence[str], without_status: NDArray[np.bool_] | None = None
+) -> list[pa.Array]:
+    """An array for each of the `result_headings`."""
+    import pyarrow as pa
+
+    label_array, columns = pa.array(labels, pa.string()), []
+    for indices, probabilities in zip(found.label_indices.T, found.probabilities.T, strict=True):
+        is_missing = indices < 0
+        columns.append(label_array.take(pa.array(indices, mask=is_missing)))
+        columns.append(pa.array(probabilities, mask=is_missing))
+    statuses = pa.array(found.status_indices, mask=without_status)
+    return [*columns, pa.array(STATUS_WORDS).take(statuses)]

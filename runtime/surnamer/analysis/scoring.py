@@ -1,156 +1,130 @@
-"""Streams a CSV file through a Predictor: each row as it was, with the answers after it."""
+"""Scores a table: each row as it was, with its answers after it."""
 
-import codecs
-import gzip
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from surnamer.errors import SurnamerError, listed
-from surnamer.names.statuses import STATUS_WORDS
-from surnamer.predictor import Predictor, scorer_of
-from surnamer.results import result_headings
-from surnamer.tables.atomic import atomic_file
-from surnamer.tables.cells import inert, quoted
-from surnamer.tables.reader import Block, Source, Table
+from surnamer.names.people import People
+from surnamer.names.statuses import STATUS_WORDS, Status
+from surnamer.scorer import Scorer
+from surnamer.tables.answers import Answers, NewColumns, Piece, Writer
+from surnamer.tables.reader import Block, Table
+from surnamer.tables.row_kinds import Kind
 
-_STEPS = 10_000  # probabilities are written to four decimals
-_MAX_CELLS = 2**18  # answers held at once, however large k is
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
-
-@dataclass(frozen=True)
-class Layout:
-    """Which cells are added, and how they are written."""
-
-    k: int = 3
-    min_probability: float = 0.0
-    prefix: str = ""
-    country_names: bool = False
-    decimal: str | None = None  # a comma in files with semicolons, else a point
+_MAX_ANSWERS = 2**19  # in a block, however large k is
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tally:
-    by_status: dict[str, int]
-    long_rows: int  # rows with more cells than the header; those cells come after ours
+    """What was written."""
+
+    statuses: Counter[str] = field(default_factory=Counter)  # of the rows of data
+    not_data: Counter[str] = field(default_factory=Counter)  # comments, headers and totals
+    shifted: int = 0  # rows with more cells than the header
+    first_shifted: str = ""  # where the first one is
+
+    def add(self, answers: Answers) -> None:
+        block = answers.block
+        statuses = answers.predictions.status_indices[answers.kinds <= Kind.SHIFTED]
+        totals = np.bincount(statuses, minlength=len(Status)).tolist()
+        self.statuses += dict(zip(STATUS_WORDS, totals, strict=True))
+        self.not_data += block.not_data()
+        shifted = np.flatnonzero(block.kinds == Kind.SHIFTED)
+        if len(shifted) and not self.shifted:
+            self.first_shifted = block.place(int(shifted[0]))
+        self.shifted += len(shifted)
 
 
-def score_csv(
-    predictor: Predictor,
-    source: Source,
-    output: Path | None = None,
-    layout: Layout | None = None,
+def score_table(
+    scorer: Scorer,
+    table: Table,
+    writer: Writer[Piece],
+    new: NewColumns,
+    *,
+    min_probability: float = 0.0,
+    threads: int = 1,
     progress: Callable[[int, float | None], None] | None = None,
 ) -> Tally:
-    """Write `source` with answers to `output`, whole or not at all, or to standard output."""
-    with (
-        ExitStack() as outputs,
-        Table(source) as table,
-    ):  # the input closes first: it may be the output
-        writer = _RowWriter(predictor, table, layout or Layout())
-        write = outputs.enter_context(_text_output(output, table.file.encoding))
-        write(writer.head)
-        for block in table.blocks():
-            for text in writer.texts(block):
-                write(text)
-            if progress:
-                progress(int(writer.counts.sum()), table.file.fraction_read())
-    counts = zip(STATUS_WORDS, writer.counts.tolist(), strict=True)
-    return Tally({status: count for status, count in counts if count}, writer.long_rows)
+    """Write every row of `table` with its answers. Each thread scores a block of its own."""
+
+    def work(block: Block) -> tuple[Answers, Piece]:
+        answers = _answers(scorer, block, table, new, min_probability)
+        return answers, writer.prepare(answers)
+
+    tally = Tally()
+    blocks = table.blocks(most_rows=max(1, _MAX_ANSWERS // new.k))
+    for answers, piece in _in_order(work, blocks, threads):
+        writer.write(piece)
+        tally.add(answers)
+        if progress:
+            progress(tally.statuses.total(), table.fraction_read())
+    return tally
 
 
-@contextmanager
-def _text_output(path: Path | None, encoding: str) -> Iterator[Callable[[str], object]]:
-    if path is not None and path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise SurnamerError(f"The output is CSV, which {path} would hide. End its name in .csv.")
-    with ExitStack() as stack:
-        stream: Any = sys.stdout.buffer if path is None else stack.enter_context(atomic_file(path))
-        if path is not None and path.suffix.lower() == ".gz":
-            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream))
-        encoder = codecs.getincrementalencoder(encoding)()
-        yield lambda text: stream.write(encoder.encode(text))
-        stream.flush()
+def _answers(
+    scorer: Scorer, block: Block, table: Table, new: NewColumns, min_probability: float
+) -> Answers:
+    # No shift can reach the first column; any other may hold a neighbour's cell.
+    is_in_doubt = (block.kinds == Kind.SHIFTED) & bool(table.column or table.given_column)
+    is_no_person = block.kinds > Kind.SHIFTED
+    people = _without(block.people(), np.flatnonzero(is_in_doubt | is_no_person).tolist())
+    rows = None
+    if new.each_person:
+        people, rows = _separated(people)
+        if rows is not None:
+            is_in_doubt, is_no_person = is_in_doubt[rows], is_no_person[rows]
+    found = scorer.top(people, new.k, min_probability=min_probability)
+    found.status_indices[is_in_doubt] = Status.DAMAGED
+    found.status_indices[is_no_person] = Status.NOT_A_NAME
+    return Answers(block, found, people.names if new.each_person else None, rows)
 
 
-class _RowWriter:
-    """Joins rows from ready-made pieces: no cell is parsed or formatted twice."""
+def _without(people: People, rows: list[int]) -> People:
+    """`people`, with nobody in these rows."""
+    if not rows:
+        return people
+    names, given = people.names.copy(), people.given and people.given.copy()
+    for row in rows:
+        names[row] = ""
+        if given:
+            given[row] = ""
+    return People(names, given)
 
-    def __init__(self, predictor: Predictor, table: Table, layout: Layout) -> None:
-        self._predictor, self._table, self._layout = predictor, table, layout
-        self._k = scorer_of(predictor).answer_count(layout.k)
-        self.counts, self.long_rows = np.zeros(len(STATUS_WORDS), np.int64), 0
-        delimiter, line_end = table.delimiter, table.line_end
 
-        headings = result_headings(self._k, layout.prefix)
-        ours = {heading.casefold() for heading in headings}
-        if clashes := [cell for cell in table.header if cell.strip().casefold() in ours]:
-            raise SurnamerError(
-                f"{table.name} already has columns that would be added: {listed(clashes, 3)}. "
-                "Give the new ones a prefix, such as --prefix new_."
-            )
-        header = table.header_text.rstrip("\r\n") or table.header[0]
-        header = delimiter.join([header, *map(inert, headings)])
-        self.head = f"{table.file.bom}{table.title_text}{header}{line_end}"
+def _separated(people: People) -> tuple[People, NDArray[np.intp] | None]:
+    """Each person apart, and the row of each if any cell held several."""
+    from surnamer.reading.authors import each_person
 
-        labels = predictor.label_names if layout.country_names else predictor.labels
-        try:
-            "".join([*labels, layout.prefix]).encode(table.file.encoding)
-        except UnicodeEncodeError as error:
-            raise SurnamerError(
-                f"The answers need the letter {error.object[error.start]!r}, which "
-                f'{table.file.encoding} lacks. Save {table.name} as "CSV UTF-8".'
-            ) from None
-        decimal = layout.decimal or ("," if delimiter == ";" else ".")
-        quote = '"' if decimal == delimiter else ""
-        numbers = [
-            f"{delimiter}{quote}{step // _STEPS}{decimal}{step % _STEPS:04}{quote}"
-            for step in range(_STEPS + 1)
-        ]
-        # The last entry of each is the blank that index -1 picks.
-        self._labels = np.array([delimiter + inert(label) for label in (*labels, "")], object)
-        self._numbers = np.array([*numbers, delimiter], object)
-        self._statuses = np.array([delimiter + s + line_end for s in STATUS_WORDS], object)
+    names, rows = each_person(people.names)
+    if rows is None or people.given is None:
+        return People(names, people.given), rows
+    # Nothing says which of several people a given name belongs to.
+    is_alone = (np.bincount(rows) == 1).tolist()
+    return People(names, [people.given[row] * is_alone[row] for row in rows.tolist()]), rows
 
-    def texts(self, block: Block) -> Iterator[str]:
-        step = max(1, _MAX_CELLS // self._k)
-        for start in range(0, len(block.rows), step):
-            part = slice(start, start + step)
-            yield self._text(block._replace(rows=block.rows[part], texts=block.texts[part]))
 
-    def _text(self, block: Block) -> str:
-        table, width = self._table, len(self._table.header)
-        result = self._predictor.predict_batch(
-            table.names(block), self._k, min_probability=self._layout.min_probability
-        )
-        pieces = np.empty((len(block.rows), 2 * self._k + 2), object)
-        if table.source.no_header:
-            pieces[:, 0] = [inert(row[0]) for row in block.rows]
-        else:
-            pieces[:, 0] = [text.rstrip("\r\n") for text in block.texts]
-        steps = np.where(result.label_indices < 0, -1, result.probabilities * _STEPS + 0.5)
-        pieces[:, 1:-1:2] = self._labels.take(result.label_indices)
-        pieces[:, 2:-1:2] = self._numbers.take(steps.astype(np.intp))
-        pieces[:, -1] = self._statuses.take(result.status_indices)
-
-        counted = np.ones(len(block.rows), bool)
-        widths = np.fromiter(map(len, block.rows), np.intp, len(block.rows))
-        for row in (widths != width).nonzero()[0].tolist():
-            cells = block.rows[row]
-            if len(cells) > width:
-                text = pieces[row, 0]
-                written = list(map(quoted, cells)) if '"' in text else text.split(table.delimiter)
-                pieces[row, 0] = table.delimiter.join(written[:width])
-                last = pieces[row, -1].removesuffix(table.line_end)
-                pieces[row, -1] = table.delimiter.join([last, *written[width:]]) + table.line_end
-                self.long_rows += any(cells[width:])
-            elif cells:
-                pieces[row, 0] += table.delimiter * (width - len(cells))
-            elif width > 1:  # a blank line stays one, unless it is an empty name in a list
-                pieces[row], pieces[row, -1], counted[row] = "", table.line_end, False
-        self.counts += np.bincount(result.status_indices[counted], minlength=len(self.counts))
-        return "".join(pieces.ravel().tolist())
+def _in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """`map` on several threads, with only a few items in memory at a time."""
+    if threads == 1:
+        yield from map(work, items)
+        return
+    pool, waiting = ThreadPoolExecutor(threads), deque[Future[Result]]()
+    try:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

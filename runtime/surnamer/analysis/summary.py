@@ -8,7 +8,7 @@ from surnamer.errors import SurnamerError
 from surnamer.scorer import Scorer
 from surnamer.shares import Composition
 from surnamer.tables.headings import Role
-from surnamer.tables.reader import Source, Table
+from surnamer.tables.reader import Source, open_table
 
 MAX_GROUPS = 1000
 
@@ -21,29 +21,22 @@ def summarise_csv(
 ) -> dict[str, Composition]:
     """The make-up of a file for each value of the column `by`; without one, under the key ""."""
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    with Table(source) as table:
-        column = None if by is None else Role(by, by, "--by").require(table.header, table.name, by)
+    with open_table(source) as table:
+        column = None if by is None else table.require(Role(by, "", "--by"), by)
         rows = 0
-        for block in table.blocks():
-            if by is not None:
-                table.refuse_long_rows(block)
-            if len(table.header) > 1:  # a row of empty cells is nobody
-                block = block._replace(rows=[row for row in block.rows if any(row)])
+        for block in table.data_blocks():
             if column is None:
-                tallies[""].update(table.names(block))
+                tallies[""].update(block.names)
             else:
-                groups = defaultdict(list)
-                for value, name in zip(block.column(column), table.names(block), strict=True):
-                    groups[value].append(name)
-                for value, names in groups.items():
-                    tallies[value.strip()].update(names)
+                for value, name in zip(block.column(column), block.names, strict=True):
+                    tallies[value.strip()][name] += 1
             if len(tallies) > MAX_GROUPS:
                 raise SurnamerError(
                     f"The column {by} has over {MAX_GROUPS:,} values. Give --by a coarser one."
                 )
-            rows += len(block.rows)
+            rows += len(block)
             if progress:
-                progress(rows, table.file.fraction_read())
+                progress(rows, table.fraction_read())
     if not rows:
         raise SurnamerError(f"{table.name} has no rows below its header. Add some names.")
     in_order = sorted(tallies, key=lambda value: value.zfill(20) if value.isdecimal() else value)

@@ -1,26 +1,49 @@
 """sn-predict"""
 
-from typing import Any
+import os
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from surnamer.commands.options import (
     no_header_option,
+    once_option,
     predictor_from,
     refuse_same_file,
+    say_columns,
     shared_options,
     source_from,
 )
-from surnamer.commands.terminal import Command, counts_line, echo_json, echo_table, show_progress
+from surnamer.commands.terminal import (
+    Command,
+    clear_progress,
+    counts_line,
+    echo_json,
+    echo_table,
+    show_progress,
+)
 from surnamer.errors import SurnamerError
-from surnamer.predictor import Predictor, scorer_of
+from surnamer.names.people import People
+from surnamer.names.statuses import STATUS_WORDS, Status
+from surnamer.predictor import scorer_of
 from surnamer.results import Predictions
+from surnamer.scorer import check_count
 
-_FILE_ONLY = ("output", "column", "no_header", "prefix", "decimal")
+if TYPE_CHECKING:
+    from surnamer.analysis.scoring import Tally
+
+_FILE_ONLY = ("output", "column", "given_column", "no_given", "sheet", "no_header", "prefix")
+_FILE_ENDINGS = (
+    *(".csv", ".tsv", ".tab", ".txt", ".gz", ".zip", ".json", ".jsonl"),
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq"),
+)
 
 
 @click.command("sn-predict", cls=Command)
 @click.argument("names", nargs=-1)
+@click.option(
+    "--given", metavar="NAME", multiple=True, help="A given name; one for each of NAMES, in order."
+)
 @click.option("-k", type=int, default=3, show_default=True, help="Answers for each name.")
 @click.option(
     "--min-probability",
@@ -28,89 +51,139 @@ _FILE_ONLY = ("output", "column", "no_header", "prefix", "decimal")
     default=0.0,
     help="Give no answer if the best one is less likely than this.",
 )
-@click.option("--csv", metavar="FILE", help="Score a CSV file; - is standard input.")
-@click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
+@once_option(
+    "--csv", metavar="FILE", help="Score a CSV, .xlsx or Parquet file; - is standard input."
+)
+@once_option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Write this .csv, .xlsx or .parquet file, not to the screen.",
+)
+@click.option("--each-person", is_flag=True, help="Answer for each person in a list of authors.")
 @no_header_option
 @click.option("--country-names", is_flag=True, help="Write country names in place of codes.")
 @click.option("--prefix", default="", help="Put this before the new columns' headings.")
-@click.option(
-    "--decimal",
-    type=click.Choice([".", ","]),
-    help="Decimal mark.  [default: a comma in files with semicolons]",
-)
 @shared_options
 def main(names: tuple[str, ...], k: int, csv: str | None, **options: Any) -> None:
-    """Estimate which countries NAMES, or the surnames in a CSV file, come from.
+    """Estimate which countries NAMES, or the names in a file, come from.
 
-    An answer is a statistic about a name, never a fact about a person.
+    A name is a surname or a whole name. An answer is a statistic about a name, never a fact
+    about a person.
     """
     if bool(names) == (csv is not None):
-        raise SurnamerError("Give either surnames, as in sn-predict Müller, or a file with --csv.")
-    if csv is not None:
-        if options["as_json"]:
-            raise SurnamerError("--csv writes CSV. Leave out --json.")
-        return _score_file(csv, k, options)
+        raise SurnamerError(
+            "Give either names, as in sn-predict Müller, or one file with --csv, but not both."
+        )
+    if csv is None:
+        _score_names(list(names), k, options)
+    elif options["as_json"]:
+        raise SurnamerError("--csv writes a table. Leave out --json.")
+    elif options["given"]:
+        raise SurnamerError("--given is for names. For a file, use --given-column.")
+    else:
+        _score_file(csv, k, options)
+
+
+def _score_names(names: list[str], k: int, options: dict[str, Any]) -> None:
     if unused := [name for name in _FILE_ONLY if options[name]]:
         raise SurnamerError(
             f"--{unused[0].replace('_', '-')} applies to files. Add --csv, or leave it out."
         )
-    if files := [name for name in names if name.lower().endswith((".csv", ".tsv", ".txt", ".gz"))]:
-        raise SurnamerError(f"{files[0]} looks like a file. Score it with --csv {files[0]}")
-    predictor = predictor_from(options)
-    result = predictor.predict_batch(names, k, min_probability=options["min_probability"])
+    if file := next(filter(_looks_like_file, names), None):
+        raise SurnamerError(f"{file} looks like a file. Score it with --csv {file}")
+    if options["each_person"]:
+        from surnamer.reading.authors import each_person
+
+        names, _ = each_person(names)
+    given = list(options["given"]) or None
+    if given and len(given) != len(names):
+        raise SurnamerError(
+            f'Give --given once for each name ({len(names)}), or write whole names: "Robert Lee".'
+        )
+    scorer, people = scorer_of(predictor_from(options)), People(names, given)
+    found = scorer.top(people, k, min_probability=options["min_probability"])
     if options["as_json"]:
-        labels = predictor.label_names if options["country_names"] else predictor.labels
-        return echo_json(_entries(names, result, labels))
-    return _show(names, result, predictor)
+        labels = scorer.answer_names if options["country_names"] else scorer.answers
+        echo_json(_entries(people, found, labels))
+    else:
+        _show(_entries(people, found, scorer.titles), scorer.options.level)
+    if Status.SEVERAL_PEOPLE in found.status_indices.tolist():
+        click.echo("To answer for each of several people, add --each-person.", err=True)
 
 
-def _entries(
-    names: tuple[str, ...], result: Predictions, labels: tuple[str, ...]
-) -> list[dict[str, Any]]:
-    rows = zip(result.label_indices.tolist(), result.probabilities.tolist(), strict=True)
+def _looks_like_file(name: str) -> bool:
+    """A file that is merely called Rossi does not count."""
+    is_path = any(mark in name for mark in "./\\") and os.path.isfile(name)
+    return is_path or name.lower().endswith(_FILE_ENDINGS)
+
+
+def _entries(people: People, found: Predictions, labels: tuple[str, ...]) -> list[dict[str, Any]]:
+    columns, probabilities = found.label_indices.tolist(), found.probabilities.tolist()
     return [
         {
             "surname": name,
-            "status": status,
+            **({} if people.given is None else {"given": people.given[row]}),
+            "status": found.status[row],
             "predictions": [
                 {"nationality": labels[column], "probability": round(probability, 7)}
-                for column, probability in zip(*row, strict=True)
+                for column, probability in zip(columns[row], probabilities[row], strict=True)
                 if column >= 0
             ],
         }
-        for name, status, row in zip(names, result.status, rows, strict=True)
+        for row, name in enumerate(people.names)
     ]
 
 
-def _show(names: tuple[str, ...], result: Predictions, predictor: Predictor) -> None:
+def _show(entries: list[dict[str, Any]], level: str) -> None:
     rows = []
-    for entry in _entries(names, result, scorer_of(predictor).titles):
-        name = entry["surname"] + (" (truncated)" if entry["status"] == "truncated" else "")
+    for entry in entries:
+        name = " ".join(filter(None, (entry.get("given"), entry["surname"])))
+        name += " (truncated)" if entry["status"] == Status.TRUNCATED.word else ""
         answers = [(a["nationality"], f"{a['probability']:.1%}") for a in entry["predictions"]]
         for rank, answer in enumerate(answers or [(f"no answer: {entry['status']}", "")]):
             rows.append(("" if rank else name, *answer))
-    echo_table(("surname", scorer_of(predictor).options.level, "probability"), rows, text_columns=2)
+    echo_table(("name", level, "probability"), rows, text_columns=2)
 
 
-def _score_file(csv: str, k: int, options: dict[str, Any]) -> None:
+def _score_file(path: str, k: int, options: dict[str, Any]) -> None:
     # Imported here to keep them out of the start-up time of a single name.
     from pathlib import Path
 
-    from surnamer.analysis.scoring import Layout, score_csv
+    from surnamer.analysis.scoring import score_table
+    from surnamer.tables.answers import NewColumns
+    from surnamer.tables.output import open_writer
+    from surnamer.tables.reader import open_table
 
-    chosen = ("min_probability", "prefix", "country_names", "decimal")
-    layout = Layout(k, **{name: options[name] for name in chosen})
     output = None if options["output"] in (None, "-") else Path(options["output"])
     refuse_same_file(output, options["prior"])
-    source = source_from(csv, options)
-    tally = score_csv(predictor_from(options), source, output, layout, show_progress)
-    total = sum(tally.by_status.values())
-    click.echo(
-        f"{total:,} rows: {counts_line(tally.by_status) or 'none below the header'}.", err=True
-    )
-    if tally.long_rows:
-        click.echo(
-            f"{tally.long_rows:,} rows had more cells than the header; "
-            "those cells follow the new ones.",
-            err=True,
+    check_count("threads", options["threads"])
+    scorer = scorer_of(predictor_from(options | {"threads": 1}))  # the job has the threads
+    labels = scorer.answer_names if options["country_names"] else scorer.answers
+    new = NewColumns(labels, scorer.answer_count(k), options["prefix"], options["each_person"])
+    source = source_from(path, options)
+    with open_table(source) as table, open_writer(output, table, new) as writer:
+        chosen = {name: options[name] for name in ("min_probability", "threads")}
+        tally = score_table(scorer, table, writer, new, progress=show_progress, **chosen)
+    clear_progress()
+    say_columns(table)
+    _report(tally)
+
+
+def _report(tally: "Tally") -> None:
+    statuses = {word: tally.statuses[word] for word in STATUS_WORDS if word in tally.statuses}
+    total = tally.statuses.total()
+    lines = [f"{total:,} rows: {counts_line(statuses) or 'none below the header'}."]
+    if tally.not_data:
+        lines.append(
+            f"Rows that are not people, and were not scored: {counts_line(tally.not_data)}."
         )
+    if several := statuses.get(Status.SEVERAL_PEOPLE.word):
+        lines.append(f"{several:,} cells hold several people. Add --each-person for a row each.")
+    if tally.shifted:
+        lines.append(
+            f"{tally.shifted:,} rows have more cells than the header, from {tally.first_shifted}. "
+            "Where that may have moved the name, the status is damaged. "
+            "Put quotes around cells that hold the separator."
+        )
+    click.echo("\n".join(lines), err=True)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import compress, count
+from dataclasses import dataclass, replace
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surnamer.errors import SurnamerError, listed
-from surnamer.names.fullnames import surname_of
-from surnamer.tables.cells import MISSING, parse_weights
-from surnamer.tables.headings import CODE, COUNT, LABEL, SPLIT, heading_key
-from surnamer.tables.reader import Source, Table
+from surnamer.names.columns import factorize
+from surnamer.names.people import People
+from surnamer.tables.cells import MISSING
+from surnamer.tables.headings import CODE, COUNT, LABEL, SPLIT, SURNAME, Role, heading_key
+from surnamer.tables.numbers import NumberParser
+from surnamer.tables.reader import Block, Source, Table, open_table
 
 SPLITS = ("train", "val", "test")
 TRAIN, VAL, TEST = range(3)
@@ -37,17 +38,22 @@ class Examples:
     label_ids: NDArray[np.intp]
     counts: NDArray[np.float64]
     splits: NDArray[np.intp] | None
-    unlabelled: int
+    unlabelled: int  # names that were left out because they have no label
+    given: list[str] | None = None
+    columns: str = ""  # a sentence on which columns were read
+
+    def people(self) -> People:
+        return People(self.names, self.given)
 
     def where(self, keep: NDArray[np.bool_]) -> Examples:
-        return Examples(
-            self.file,
-            list(compress(self.names, keep.tolist())),
-            self.labels,
-            self.label_ids[keep],
-            self.counts[keep],
-            None if self.splits is None else self.splits[keep],
-            self.unlabelled,
+        flags = keep.tolist()
+        return replace(
+            self,
+            names=list(compress(self.names, flags)),
+            given=None if self.given is None else list(compress(self.given, flags)),
+            label_ids=self.label_ids[keep],
+            counts=self.counts[keep],
+            splits=None if self.splits is None else self.splits[keep],
         )
 
     def in_split(self, split: str) -> Examples:
@@ -66,76 +72,106 @@ def split_number(word: str, where: str) -> int:
         raise SurnamerError(f"{where} holds {word[:40]!r}. Use {listed(SPLITS)}.") from None
 
 
-class _Column:
-    """A column with few distinct cells, kept as a number for each row."""
+class _ExampleReader:
+    """Turns blocks into Examples whose labels are spelled as the file spells them."""
 
-    def __init__(self, index: int) -> None:
-        self.index = index
-        self.cells: defaultdict[str, int] = defaultdict(count().__next__)
-        self._parts = [np.empty(0, np.intp)]
+    def __init__(self, table: Table, label_column: str | None) -> None:
+        self._table, self._label = table, table.require(LABEL, label_column)
+        if self._label in (table.column, table.given_column):
+            raise SurnamerError(
+                f"Names and labels are the same column of {table.name}. Choose another."
+            )
+        count, self._split = table.find(COUNT), table.find(SPLIT)
+        self._counts = None if count is None else table.numbers(count)
+        self._columns = table.describe(labels=self._label, counts=count, splits=self._split)
 
-    def add(self, cells: list[str]) -> None:
-        self._parts.append(np.fromiter(map(self.cells.__getitem__, cells), np.intp, len(cells)))
+    def __iter__(self) -> Iterator[Examples]:
+        has_labels = False
+        for block in self._table.data_blocks():
+            examples = self._read(block)
+            has_labels |= bool(examples.names)
+            yield examples
+        if not has_labels:
+            raise SurnamerError(
+                f"{self._table.name} has no labelled rows below its header. Add some."
+            )
 
-    def codes(self) -> NDArray[np.intp]:
-        return np.concatenate(self._parts)
-
-    def kept(self, keep: NDArray[np.bool_]) -> tuple[list[str], NDArray[np.intp]]:
-        """The distinct cells of the kept rows, and each such row's position among them."""
-        codes = self.codes()[keep]
-        used = np.bincount(codes, minlength=len(self.cells)) > 0
-        return list(compress(self.cells, used.tolist())), (used.cumsum() - 1)[codes]
-
-
-def read_examples(source: Source, label_column: str | None = None) -> Examples:
-    """Every row that has a label. Labels that differ only in letter case or spacing are one."""
-    with Table(source) as table:
-        file, header = table.name, table.header
-        label = _Column(LABEL.require(header, file, label_column))
-        if label.index == table.column:
-            raise SurnamerError(f"Names and labels are the same column of {file}. Choose another.")
-        counts, splits = (
-            None if (index := role.find(header, file)) is None else _Column(index)
-            for role in (COUNT, SPLIT)
+    def _read(self, block: Block) -> Examples:
+        cells, cell_ids = factorize(block.column(self._label))
+        labels = [_tidy(cell) for cell in cells]
+        is_label = np.array([bool(text) and text.lower() not in MISSING for text in labels])
+        keep = is_label[cell_ids]
+        unlabelled = sum(1 for row in np.flatnonzero(~keep).tolist() if block.names[row].strip())
+        block = block.where(keep)
+        people = block.people()
+        return Examples(
+            file=self._table.name,
+            names=people.names,
+            given=people.given,
+            labels=list(compress(labels, is_label.tolist())),
+            label_ids=(is_label.cumsum() - 1)[cell_ids[keep]],
+            counts=np.ones(len(block)) if self._counts is None else self._counts.read(block),
+            splits=None if self._split is None else self._splits(block.column(self._split)),
+            unlabelled=unlabelled,
+            columns=self._columns,
         )
-        names: list[str] = []
-        for block in table.blocks():
-            table.refuse_long_rows(block)
-            names += table.names(block)
-            for column in filter(None, (label, counts, splits)):
-                column.add(block.column(column.index))
 
-    texts = [_tidy(cell) for cell in label.cells]
-    codes = label.codes()
-    is_blank = np.array([not text or text.lower() in MISSING for text in texts], bool)[codes]
-    keep = ~is_blank
-    is_heading = np.array([cell == header[label.index] for cell in label.cells], bool)
-    for row in is_heading[codes].nonzero()[0]:
-        keep[row] &= names[row] != header[table.column]  # the header again, in joined files
-    if not keep.any():
-        raise SurnamerError(f"{file} has no labelled rows below its header. Add some.")
+    def _splits(self, cells: list[str]) -> NDArray[np.intp]:
+        words, rows = factorize(cells)
+        where = f"The split column of {self._table.name}"
+        return np.array([split_number(word, where) for word in words], np.intp)[rows]
 
-    spelling: dict[str, str] = {}  # the commonest way to write each label
-    uses = np.bincount(codes[keep], minlength=len(texts))
-    for index in np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]:
-        spelling.setdefault(texts[index].casefold(), texts[index])
-    labels = sorted(spelling.values())
-    position = {text.casefold(): index for index, text in enumerate(labels)}
-    label_ids = np.array([position.get(text.casefold(), -1) for text in texts])[codes[keep]]
 
-    weights, parts = np.ones(len(label_ids)), None
-    if counts:
-        cells, rows = counts.kept(keep)
-        weights = parse_weights(cells, table.delimiter, f"The count column of {file}")[rows]
-    if splits:
-        cells, rows = splits.kept(keep)
-        numbers = [split_number(cell, f"The split column of {file}") for cell in cells]
-        parts = np.array(numbers)[rows]
-    unlabelled = sum(1 for row in is_blank.nonzero()[0] if names[row].strip())
-    names = list(compress(names, keep.tolist()))
-    if source.full_names:
-        names = [surname_of(name, source.full_names) for name in names]
-    return Examples(file, names, labels, label_ids, weights, parts, unlabelled)
+def example_blocks(table: Table, label_column: str | None = None) -> Iterator[Examples]:
+    """The labelled rows, a block at a time. A label keeps the spelling that it first had."""
+    spellings: dict[str, str] = {}
+    for examples in _ExampleReader(table, label_column):
+        yield _respelled(examples, spellings)
+
+
+def read_examples(
+    source: Source, label_column: str | None = None, role: Role = SURNAME
+) -> Examples:
+    """Every row that has a label. Labels that differ only in letter case or spacing are one."""
+    with open_table(source, role) as table:
+        blocks = list(_ExampleReader(table, label_column))
+    examples = _respelled(_joined(blocks), {})
+    if source.full_names:  # until training reads the names itself
+        from surnamer.names.fullnames import surname_of
+
+        return replace(examples, names=[surname_of(n, source.full_names) for n in examples.names])
+    return examples
+
+
+def _joined(blocks: list[Examples]) -> Examples:
+    first = blocks[0]
+    offsets = np.cumsum([0, *(len(block.labels) for block in blocks[:-1])])
+    ids = [block.label_ids + offset for block, offset in zip(blocks, offsets, strict=True)]
+    given = chain.from_iterable(block.given or () for block in blocks)
+    splits = [block.splits for block in blocks if block.splits is not None]
+    return replace(
+        first,
+        names=list(chain.from_iterable(block.names for block in blocks)),
+        given=None if first.given is None else list(given),
+        labels=[label for block in blocks for label in block.labels],
+        label_ids=np.concatenate(ids),
+        counts=np.concatenate([block.counts for block in blocks]),
+        splits=np.concatenate(splits) if splits else None,
+        unlabelled=sum(block.unlabelled for block in blocks),
+    )
+
+
+def _respelled(examples: Examples, spellings: dict[str, str]) -> Examples:
+    """Sorted labels, each once. One that `spellings` lacks is added in its commonest spelling."""
+    texts, text_ids = factorize(examples.labels)
+    uses = np.bincount(text_ids[examples.label_ids], minlength=len(texts))
+    for index in np.argsort(-uses, kind="stable").tolist():
+        spellings.setdefault(texts[index].casefold(), texts[index])
+    spelled = [spellings[text.casefold()] for text in examples.labels]
+    labels = sorted(set(spelled))
+    position = {label: index for index, label in enumerate(labels)}
+    new_ids = np.array([position[label] for label in spelled], np.intp)
+    return replace(examples, labels=labels, label_ids=new_ids[examples.label_ids])
 
 
 def _tidy(cell: str) -> str:
@@ -145,47 +181,54 @@ def _tidy(cell: str) -> str:
 
 @dataclass(frozen=True)
 class LabelTable:
-    """A row for each label: its code, and the other columns by heading."""
+    """A row for each label: its code, and the other columns by the keys of their headings."""
 
     file: str
     codes: list[str]
     columns: dict[str, list[str]]
+    values: dict[str, list[object]]  # the same cells with their types
     delimiter: str
+    decimal: str | None
 
     def weights(self, heading: str) -> list[float]:
         where = f"The {heading} column of {self.file}"
-        return list(parse_weights(self.columns[heading], self.delimiter, where).tolist())
+        parser = NumberParser(where, self.delimiter, self.decimal, is_relative=True)
+        return list(parser.parse(self.values[heading]).tolist())
 
 
-def read_label_table(path: str | os.PathLike[str], encoding: str = "utf-8") -> LabelTable:
-    with Table(Source(path, encoding=encoding), CODE) as table:
-        rows = [row for row in _padded_rows(table) if row[table.column]]
-    columns = {
-        heading_key(heading): [row[index] for row in rows]
+def read_label_table(
+    path: str | os.PathLike[str], encoding: str = "utf-8", decimal: str | None = None
+) -> LabelTable:
+    with open_table(Source(path, encoding=encoding), CODE) as table:
+        blocks = [
+            block.where(np.array([bool(_tidy(code)) for code in block.names]))
+            for block in table.data_blocks()
+        ]
+    others = {
+        heading_key(heading): index
         for index, heading in enumerate(table.header)
         if heading.strip() and index != table.column
     }
-    codes = [row[table.column] for row in rows]
+    codes = [_tidy(code) for block in blocks for code in block.names]
     seen = set()
     for code in map(str.casefold, codes):
         if code in seen:
             raise SurnamerError(f"{table.name} lists {code!r} twice. Keep one of the rows.")
         seen.add(code)
-    return LabelTable(table.name, codes, columns, table.delimiter)
+    columns = {
+        key: [_tidy(cell) for block in blocks for cell in block.column(index)]
+        for key, index in others.items()
+    }
+    values = {
+        key: [value for block in blocks for value in block.values(index)]
+        for key, index in others.items()
+    }
+    return LabelTable(table.name, codes, columns, values, table.grid.delimiter, decimal)
 
 
-def _padded_rows(table: Table) -> Iterator[list[str]]:
-    for block in table.blocks():
-        table.refuse_long_rows(block)
-        for row in block.rows:
-            if row != table.header:
-                cells = [_tidy(cell) for cell in row]
-                yield cells + [""] * (len(table.header) - len(row))
-
-
-def read_prior(path: str | os.PathLike[str]) -> dict[str, float]:
+def read_prior(path: str | os.PathLike[str], decimal: str | None = None) -> dict[str, float]:
     """Weights by label, from a file with a column of labels and one of numbers."""
-    table = read_label_table(path)
+    table = read_label_table(path, decimal=decimal)
     named = [key for key in table.columns if key in ("weight", "share", "count", "population")]
     headings = named or list(table.columns)
     if len(headings) != 1:

@@ -1,268 +1,206 @@
-"""The CSV reader of every command: finds the header, then streams rows beside their exact text."""
+"""The one way to read a table of names, whatever its format."""
 
 from __future__ import annotations
 
-import csv
-import io
-import os
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, islice
-from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple, Self
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING, Self, TypeVar
 
-from surnamer.errors import SurnamerError
-from surnamer.names.fullnames import NameOrder
-from surnamer.tables.headings import FULL_NAME, SURNAME, Role, heading_key
-from surnamer.tables.textfile import TextFile
+import numpy as np
+
+from surnamer.errors import SurnamerError, needs_extra
+from surnamer.names.people import People
+from surnamer.tables.delimited import DelimitedText
+from surnamer.tables.grid import BLOCK_ROWS, Grid, Rows, rows_per_block
+from surnamer.tables.headings import SURNAME, Role
+from surnamer.tables.name_columns import given_column, name_column
+from surnamer.tables.numbers import NumberParser
+from surnamer.tables.row_kinds import Kind, RowJudge
+from surnamer.tables.source import Source
+from surnamer.tables.textfile import open_bytes, seekable
 
 if TYPE_CHECKING:
-    from _csv import Reader
+    from numpy.typing import NDArray
 
-DELIMITERS = ",;\t|"
-MAX_FIELD = 4_000_000  # characters
-MAX_ROW = 8_000_000  # characters
-MAX_COLUMNS = 20_000
-MAX_TITLE_ROWS = 100
-_PIECE = 2**19  # characters read at a time
-_MAX_BLOCK_ROWS = 2**14
+    from surnamer.tables.row_kinds import Kinds
 
+__all__ = ["Block", "Numbers", "Source", "Table", "open_table"]
 
-@dataclass(frozen=True)
-class Source:
-    """A file of names, and how to read it. The path "-" is standard input."""
+T = TypeVar("T")
 
-    path: str | os.PathLike[str]
-    column: str | None = None
-    encoding: str = "utf-8"
-    no_header: bool | None = None  # None where a plain list would be of no use
-    full_names: NameOrder | None = None
+_NOT_DATA = {Kind.COMMENT: "comment", Kind.HEADER: "repeated header", Kind.TOTAL: "total"}
+_ZIP, _PARQUET, _OLD_OFFICE = b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
 
 
-class Block(NamedTuple):
-    rows: list[list[str]]
-    texts: list[str]  # each row as it stands in the file, with its line end
-    first_line: int
+def open_table(source: Source, role: Role = SURNAME) -> Table:
+    """Open delimited text, a workbook or Parquet, as the file's first bytes say.
 
-    def column(self, index: int) -> list[str]:
-        try:
-            return list(map(itemgetter(index), self.rows))
-        except IndexError:
-            return [row[index] if len(row) > index else "" for row in self.rows]
-
-    def line_of(self, row: int) -> int:
-        return self.first_line + len(_lines("".join(self.texts[:row])))
-
-
-def _lines(text: str) -> list[str]:
-    return io.StringIO(text, newline="").readlines()
-
-
-def _filled(row: list[str]) -> int:
-    return sum(1 for cell in row if cell.strip())
+    Its header is the row that has a column for `role`.
+    """
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(open_bytes(source))
+        magic = file.peek(4)[:4]
+        if magic == _OLD_OFFICE:
+            raise SurnamerError(
+                f"{source.name} is an old .xls workbook, or has a password. "
+                "Save it as .xlsx without a password."
+            )
+        if source.sheet is not None and magic != _ZIP:
+            raise SurnamerError(f"{source.name} is not a workbook. Leave out --sheet.")
+        grid: Grid
+        if magic == _ZIP:
+            with needs_extra("files", "Reading a workbook"):
+                from surnamer.tables.workbook import Sheet
+            grid = Sheet(on_failure.enter_context(seekable(file)), source, role)
+        elif magic == _PARQUET:
+            with needs_extra("files", "Reading Parquet"):
+                from surnamer.tables.parquet import Parquet
+            grid = Parquet(on_failure.enter_context(seekable(file)), source)
+        else:
+            grid = DelimitedText(file, source, role)
+        table = Table(grid, source, role)
+        on_failure.pop_all()
+    return table
 
 
 class Table:
-    """An open CSV file. Its header is the first row that, under some separator, shows `role`."""
+    """An open file, with the column of names found, and that of given names if it has one."""
 
-    def __init__(self, source: Source, role: Role = SURNAME) -> None:
-        self.source = source
-        self.file = TextFile(source.path, source.encoding)
-        self.name = self.file.name
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD))
-        self.delimiter, self.header, self.column = ",", ["surname"], 0
-        self.title_text = self.header_text = ""
-        self._line = 1
-        try:
-            self._pieces = self._line_pieces()
-            lines = next(self._pieces, [])
-            while len(lines) <= MAX_TITLE_ROWS and sum(map(len, lines)) < MAX_ROW:
-                if not (more := next(self._pieces, [])):
-                    break
-                lines += more
-            if not any(map(str.strip, lines)):
-                raise SurnamerError(f"{self.name} is empty. Give a file with a header and rows.")
-            if not source.no_header:
-                lines = self._take_header(lines, role)
-        except BaseException:
-            self.file.close()
-            raise
-        self._pieces = chain([lines], self._pieces)
-        sample = self.header_text or lines[0]
-        self.line_end = sample[len(sample.rstrip("\r\n")) :] or "\n"
+    def __init__(self, grid: Grid, source: Source, role: Role) -> None:
+        self.grid, self.source = grid, source
+        self.name, self.header = grid.name, grid.header
+        self.column = name_column(grid.header, grid.sample, source, role)
+        self.given_column = None
+        if role is SURNAME:
+            self.given_column = given_column(grid.header, grid.sample, source, self.column)
+        self.skipped: Counter[str] = Counter()  # rows that `data_blocks` left out, by kind
+        self._noun = "names" if role is SURNAME else f"{role.noun}s".replace("-", " ")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.file.close()
+        self.grid.close()
 
-    def _line_pieces(self) -> Iterator[list[str]]:
-        rest = ""
-        while text := self.file.read(_PIECE):
-            lines = _lines(rest + text)
-            rest = lines.pop()  # it may be cut short, even between a CR and its LF
-            if len(rest) > MAX_ROW:
-                raise self._too_big(f"a line of over {MAX_ROW:,} characters")
-            for start in range(0, len(lines), _MAX_BLOCK_ROWS):
-                yield lines[start : start + _MAX_BLOCK_ROWS]
-        if rest:
-            yield [rest]
+    def find(self, role: Role, chosen: str | None = None) -> int | None:
+        return role.find(self.header, self.name, chosen)
 
-    def _take_header(self, lines: list[str], role: Role) -> list[str]:
-        chosen = self.source.column
-        candidates = [
-            candidate for delimiter in DELIMITERS for candidate in _candidates(lines, delimiter)
+    def require(self, role: Role, chosen: str | None = None) -> int:
+        return role.require(self.header, self.name, chosen)
+
+    def numbers(self, column: int, *, is_relative: bool = False) -> Numbers:
+        where = f"The {self.header[column].strip()} column of {self.name}"
+        decimal, delimiter = self.source.decimal, self.grid.delimiter
+        return Numbers(column, NumberParser(where, delimiter, decimal, is_relative=is_relative))
+
+    def fraction_read(self) -> float | None:
+        return self.grid.fraction_read()
+
+    def describe(self, **others: int | None) -> str:
+        """A sentence on the columns in use. `others` are further ones, by what they hold."""
+        columns = [(self._noun, self.column), ("given names", self.given_column), *others.items()]
+        uses = [
+            f"{self._title(column)} for {what.replace('_', ' ')}"
+            for what, column in columns
+            if column is not None
         ]
-        candidates.sort(key=lambda found: (found.start, -len(found.cells)))
-        for wanted in [role, FULL_NAME] if self.source.full_names else [role]:
-            if matches := _showing(candidates, wanted.keys(chosen)):
-                break
-        else:
-            raise SurnamerError(self._absence(candidates, role))
-        # A title can be one of our words too, but then it stands alone above a fuller row.
-        best = matches[0]
-        if _filled(best.cells) == 1:
-            best = next((found for found in matches if _filled(found.cells) > 1), best)
-        if chosen is None and _lies_in_data(best, candidates):
-            raise SurnamerError(
-                f"{self._absence(candidates[:1], role)} (Line {best.start + 1} has a usual "
-                "heading, but the rows above it look like data.)"
-            )
-        self.delimiter, self.header = best.delimiter, best.cells
-        self._check_size([self.header], 0)
-        self.column = wanted.require(self.header, self.name, chosen)
-        self.title_text = "".join(lines[: best.start])
-        self.header_text = "".join(lines[best.start : best.end])
-        self._line = best.end + 1
-        return lines[best.end :]
+        return f"Using {', '.join(uses)}{self.grid.remark}."
 
-    def _absence(self, candidates: list[_Candidate], role: Role) -> str:
-        cells = max((found.cells for found in candidates), key=_filled, default=[])
-        if len(cells) > MAX_COLUMNS or not candidates:
-            return str(
-                self._too_big(f"over {MAX_COLUMNS:,} columns or {MAX_FIELD:,} characters a field")
-            )
-        message = role.absence(cells, self.name, self.source.column)
-        if any("\0" in cell for cell in cells):
-            return f"{self.name} is not UTF-8 text. If it is UTF-16, add --encoding utf-16-le."
-        if role is not SURNAME or self.source.column is not None:
-            return message
-        if _showing(candidates, FULL_NAME.keys()):
-            return f"{message} For whole names, add --full-names given-family or family-given."
-        if self.source.no_header is None:
-            return message
-        return f"{message} For a plain list of names with no header, add --no-header."
+    def _title(self, column: int) -> str:
+        heading = " ".join(self.header[column][:60].split())
+        return f'column "{heading}"' if heading and self.grid.has_header else f"column {column + 1}"
 
-    def blocks(self) -> Iterator[Block]:
-        """The rows below the header. A blank line is a row without cells."""
-        pending: list[str] = []
-        for piece in self._pieces:
-            lines = pending + piece
-            block = self._parse(lines)
-            taken = len(lines) if block.texts is lines else len(_lines("".join(block.texts)))
-            self._line, pending = self._line + taken, lines[taken:]
-            self._check_size(block.rows, sum(map(len, pending)))
-            if block.rows:
-                yield block
-        if pending:
-            raise SurnamerError(
-                f"{self.name}, line {self._line}: a quote opens and never closes. "
-                "Close or remove it."
-            )
+    def blocks(self, most_rows: int = BLOCK_ROWS) -> Iterator[Block]:
+        """Every row below the header, marked with its kind."""
+        judge = RowJudge(self.grid, self.column)
+        size = min(most_rows, rows_per_block(len(self.header)))
+        # A row's kind can depend on the next row, so reading runs one block ahead.
+        for rows, following in pairwise(chain(self.grid.blocks(size), [None])):
+            assert rows is not None
+            names = self._names(rows)
+            yield Block(rows, judge.kinds(rows, names, following), names, self.given_column)
 
-    def _parse(self, lines: list[str]) -> Block:
-        """The rows that end within `lines`."""
-        if self.source.no_header:
-            return Block([[line.rstrip("\r\n")] for line in lines], lines, self._line)
-        try:
-            rows = list(_reader(lines, self.delimiter))
-            if len(rows) == len(lines):
-                return Block(rows, lines, self._line)
-        except csv.Error:
-            pass  # the walk below finds out where
-        block, start = Block([], [], self._line), 0
-        reader = _reader(lines, self.delimiter)
-        try:
-            for row in reader:
-                block.rows.append(row)
-                block.texts.append("".join(lines[start : reader.line_num]))
-                start = reader.line_num
-        except csv.Error as error:
-            where = f"line {self._line + start}"
-            if "field limit" in str(error):
-                raise self._too_big(
-                    f"a field of over {MAX_FIELD:,} characters at {where}"
-                ) from None
-            if "unexpected end" not in str(error):
+    def _names(self, rows: Rows) -> list[str]:
+        names = rows.column(self.column)
+        if len(self.header) == 1:  # a list need not quote "Rossi, Anna"
+            for row in rows.overlong().tolist():
+                names[row] = self.grid.delimiter.join(rows.cells(row))
+        return names
+
+    def data_blocks(self) -> Iterator[Block]:
+        """The rows of data alone. A row whose cells may be in the wrong columns is refused."""
+        for block in self.blocks():
+            totals = np.bincount(block.kinds, minlength=len(Kind))
+            if totals[Kind.SHIFTED]:
+                place = block.place(int((block.kinds == Kind.SHIFTED).argmax()))
                 raise SurnamerError(
-                    f"{self.name}, {where}: a quote is left open, or text follows its end. "
-                    "Put the whole cell in quotes and double the quotes inside it."
-                ) from None
-        return block
+                    f"{self.name}, {place}: more cells than the header has. "
+                    f"Put quotes around cells that hold {self.grid.delimiter!r}."
+                )
+            self.skipped += block.not_data()
+            if totals[Kind.DATA]:
+                yield block.where(block.kinds == Kind.DATA)
 
-    def _check_size(self, rows: list[list[str]], unfinished: int) -> None:
-        if max(map(len, rows), default=0) > MAX_COLUMNS:
-            raise self._too_big(f"a row of over {MAX_COLUMNS:,} columns")
-        if unfinished > MAX_ROW:
-            raise self._too_big(f"a row of over {MAX_ROW:,} characters at line {self._line}")
 
-    def _too_big(self, what: str) -> SurnamerError:
-        return SurnamerError(
-            f"{self.name} has {what}, which is past the limit. "
-            "Look for an unclosed quote, or leave that content out."
+@dataclass(frozen=True)
+class Block:
+    """Some rows of a table, in order."""
+
+    rows: Rows
+    kinds: Kinds
+    names: list[str]
+    given_column: int | None
+    positions: list[int] | None = None  # among `rows`, if some of them are left out
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def where(self, keep: NDArray[np.bool_]) -> Block:
+        if keep.all():
+            return self
+        kept = np.flatnonzero(keep).tolist()
+        return replace(
+            self,
+            kinds=self.kinds[keep],
+            names=_picked(self.names, kept),
+            positions=kept if self.positions is None else _picked(self.positions, kept),
         )
 
-    def refuse_long_rows(self, block: Block) -> None:
-        """For jobs that need several columns to line up, which an unquoted separator upsets."""
-        width = len(self.header)
-        if max(map(len, block.rows)) > width:
-            for number, row in enumerate(block.rows):
-                if _filled(row[width:]):
-                    raise SurnamerError(
-                        f"{self.name}, line {block.line_of(number)}: more cells than the header "
-                        f"has. Put quotes around cells that hold {self.delimiter!r}."
-                    )
+    def not_data(self) -> Counter[str]:
+        """How many rows are comments, repeated headers or totals."""
+        totals = np.bincount(self.kinds, minlength=len(Kind)).tolist()
+        return +Counter({word: totals[kind] for kind, word in _NOT_DATA.items()})
 
-    def names(self, block: Block) -> list[str]:
-        """The cells of the name column."""
-        if self.source.full_names and len(self.header) == 1:  # an unquoted "Family, Given"
-            return [",".join(row) for row in block.rows]
-        return block.column(self.column)
+    def people(self) -> People:
+        given = None if self.given_column is None else self.column(self.given_column)
+        return People(self.names, given)
 
+    def column(self, index: int) -> list[str]:
+        cells = self.rows.column(index)
+        return cells if self.positions is None else _picked(cells, self.positions)
 
-class _Candidate(NamedTuple):
-    delimiter: str
-    cells: list[str]
-    start: int  # its lines, counted from 0
-    end: int
+    def values(self, index: int) -> Sequence[object]:
+        values = self.rows.values(index)
+        return values if self.positions is None else _picked(values, self.positions)
+
+    def place(self, row: int) -> str:
+        """Where the user finds a row, such as "line 7"."""
+        return self.rows.place(row if self.positions is None else self.positions[row])
 
 
-def _reader(lines: list[str], delimiter: str, strict: bool = True) -> Reader:
-    return csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True)
+@dataclass(frozen=True)
+class Numbers:
+    """A column of counts or weights."""
+
+    column: int
+    parser: NumberParser
+
+    def read(self, block: Block) -> NDArray[np.float64]:
+        return self.parser.parse(block.values(self.column))
 
 
-def _candidates(lines: list[str], delimiter: str) -> Iterator[_Candidate]:
-    reader, start = _reader(lines, delimiter, strict=False), 0
-    try:
-        for cells in islice(reader, MAX_TITLE_ROWS + 1):
-            yield _Candidate(delimiter, cells[: MAX_COLUMNS + 1], start, reader.line_num)
-            start = reader.line_num
-    except csv.Error:  # a field past the limit, most likely because this is not the separator
-        return
-
-
-def _lies_in_data(header: _Candidate, candidates: list[_Candidate]) -> bool:
-    """Whether the rows straight above are as full as the header, and too many to be titles."""
-    width = _filled(header.cells)
-    most_titles = max(3 - width, 0)
-    above = [
-        found.cells
-        for found in candidates
-        if found.delimiter == header.delimiter and found.start < header.start
-    ][-most_titles - 1 :]
-    return len(above) > most_titles and all(_filled(cells) >= width for cells in above)
-
-
-def _showing(candidates: list[_Candidate], keys: set[str]) -> list[_Candidate]:
-    return [found for found in candidates if not keys.isdisjoint(map(heading_key, found.cells))]
+def _picked(items: Sequence[T], positions: list[int]) -> list[T]:
+    return list(map(items.__getitem__, positions))

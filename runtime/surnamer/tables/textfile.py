@@ -1,74 +1,140 @@
-"""Opens a file or standard input as text, through gzip if need be."""
+"""Opens a file or standard input, and reads text from it as UTF-8, through gzip if need be."""
 
 import codecs
 import gzip
 import io
 import os
+import shutil
 import stat
 import sys
+import tempfile
 import zlib
-from typing import Any
+from typing import Any, BinaryIO
 
 from surnamer.errors import SurnamerError
+from surnamer.tables.source import Source
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_GZIP = b"\x1f\x8b"
+
+
+def open_bytes(source: Source) -> io.BufferedReader:
+    try:
+        if source.path != "-":
+            return open(source.path, "rb")
+        if sys.stdin is None:
+            raise SurnamerError("Standard input is closed. Name a file, or pipe one in.")
+        return io.BufferedReader(_Borrowed(sys.stdin.buffer))
+    except OSError as error:
+        raise SurnamerError(
+            f"Cannot read {source.name}: {error.strerror}. Check the path."
+        ) from None
+
+
+def seekable(file: io.BufferedReader) -> BinaryIO:
+    """`file`, or a copy of it if it is a pipe: workbooks and Parquet are read from their end."""
+    if file.seekable():
+        return file
+    copy = tempfile.TemporaryFile()  # noqa: SIM115
+    with file:
+        shutil.copyfileobj(file, copy)
+    copy.seek(0)
+    return copy
+
+
+class _Borrowed(io.RawIOBase):
+    """A stream that stays open when its reader is closed."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return int(self._stream.readinto(buffer))
+
+    def fileno(self) -> int:
+        return int(self._stream.fileno())
+
+
+def count_lines(text: bytes) -> int:
+    """How many line ends there are: LF, CR or CR LF."""
+    lone_returns = text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0
+    return text.count(b"\n") + lone_returns
 
 
 class TextFile:
-    """Text in pieces, with line ends as they are and without the byte-order mark."""
+    """Whole lines in UTF-8, with line ends as they are and without the byte-order mark."""
 
-    def __init__(self, path: str | os.PathLike[str], encoding: str = "utf-8") -> None:
-        self.name = "standard input" if path == "-" else os.fspath(path)
+    def __init__(self, file: io.BufferedReader, source: Source) -> None:
+        self._file, self._name = file, source.name
         try:
-            self.encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+            self.encoding = codecs.lookup(source.encoding).name.removesuffix("-sig")
             "".encode(self.encoding)
         except LookupError:
             raise SurnamerError(
-                f"Unknown encoding {encoding!r}. Give --encoding a name such as cp1252 or utf-16."
+                f"Unknown encoding {source.encoding!r}. "
+                "Give --encoding a name such as cp1252 or utf-16."
             ) from None
-        try:
-            self._bytes: Any = sys.stdin.buffer if path == "-" else open(path, "rb")  # noqa: SIM115
-        except OSError as error:
-            raise SurnamerError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-        if not hasattr(self._bytes, "peek"):
-            self._bytes = io.BufferedReader(self._bytes)
-        magic = self._bytes.peek(4)
-        if magic.startswith(_WORKBOOKS):
-            self.close()
-            raise SurnamerError(
-                f"{self.name} is an Excel or other workbook, or a zip file, not CSV. "
-                'Save the sheet as "CSV UTF-8".'
-            )
+        magic = file.peek(4)
         if magic.startswith(codecs.BOM_UTF8) and self.encoding != "utf-8":
-            self.close()
-            raise SurnamerError(f"{self.name} is marked as UTF-8. Leave out --encoding.")
-        stream = gzip.GzipFile(fileobj=self._bytes) if magic[:2] == b"\x1f\x8b" else self._bytes
-        self._text = io.TextIOWrapper(stream, self.encoding, newline="")
-        self.bom: str | None = None
+            raise SurnamerError(f"{self._name} is marked as UTF-8. Leave out --encoding.")
+        self._stream = gzip.GzipFile(fileobj=file) if magic.startswith(_GZIP) else file
+        self._decoder = codecs.getincrementaldecoder(self.encoding)()
+        self.bom: bytes | None = None  # known after the first read
+        self.at_end = False
+        self.unread = b""  # read from the file, and not yet taken
+        self.line = 1  # where `unread` starts
 
-    def read(self, characters: int) -> str:
+    def read(self, size: int) -> None:
+        """Add about `size` bytes to `unread`."""
         try:
-            text = self._text.read(characters)
-        except UnicodeError:
-            raise SurnamerError(
-                f"{self.name} is not {self.encoding.upper()} text. Name its encoding, such as "
-                '--encoding cp1252 or --encoding utf-16, or save it as "CSV UTF-8".'
-            ) from None
+            raw = self._stream.read(size)
         except (OSError, EOFError, zlib.error) as error:
-            raise SurnamerError(f"Cannot read {self.name}: {error}. Copy it again.") from None
-        if self.bom is None:
-            self.bom = "\ufeff" if text.startswith("\ufeff") else ""
-            return text.removeprefix(self.bom)
-        return text
+            raise SurnamerError(f"Cannot read {self._name}: {error}. Copy it again.") from None
+        self.at_end = len(raw) < size
+        try:
+            self.unread += self._decoder.decode(raw, self.at_end).encode()
+        except UnicodeError as error:
+            raise SurnamerError(
+                f"{self._name}, line {self._line_of(error)}: this is not {self.encoding.upper()} "
+                "text. Name its encoding, such as --encoding cp1252 or --encoding utf-16, or "
+                'save it as "CSV UTF-8".'
+            ) from None
+        if self.bom is None and self.unread:
+            self.bom = codecs.BOM_UTF8 if self.unread.startswith(codecs.BOM_UTF8) else b""
+            self.unread = self.unread.removeprefix(self.bom)
+        if self.at_end and self.unread and not self.unread.endswith((b"\n", b"\r")):
+            self.unread += b"\n"
+
+    def _line_of(self, error: UnicodeError) -> int:
+        before = b""
+        if isinstance(error, UnicodeDecodeError):
+            # Only the error knows UTF-16's byte order. Other encodings have ASCII's line ends.
+            codec = error.encoding if error.encoding.startswith("utf") else "latin-1"
+            before = error.object[: error.start].decode(codec, "replace").encode()
+        return self.line + count_lines(self.unread + before)
+
+    def whole_lines(self) -> bytes:
+        """The start of `unread`, up to its last line end."""
+        if self.at_end:
+            return self.unread
+        # A CR at the very end may be the first half of a CR LF.
+        last = self.unread.rfind(b"\n")
+        return self.unread[: max(last, self.unread.rfind(b"\r", last + 1, -1)) + 1]
+
+    def take(self, size: int) -> bytes:
+        taken, self.unread = self.unread[:size], self.unread[size:]
+        self.line += count_lines(taken)
+        return taken
 
     def fraction_read(self) -> float | None:
-        """How far into the file reading has come; None for a pipe."""
         try:
-            status = os.fstat(self._bytes.fileno())
+            status = os.fstat(self._file.fileno())
+            is_file = stat.S_ISREG(status.st_mode) and status.st_size > 0
+            return self._file.tell() / status.st_size if is_file else None
         except OSError:
             return None
-        is_file = stat.S_ISREG(status.st_mode) and status.st_size > 0
-        return self._bytes.tell() / status.st_size if is_file else None
 
     def close(self) -> None:
-        self._bytes.close()
+        self._file.close()

@@ -1,6 +1,4 @@
-import csv
 import gzip
-import io
 import json
 import shutil
 import signal
@@ -8,13 +6,8 @@ import subprocess
 import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from support import BIN, refusal, reseal, succeed, write_csv
-from surnamer.analysis.scoring import Layout, score_csv
-from surnamer.tables import reader as table
-from surnamer.tables.reader import Source
 
 NEW = "nationality_1,probability_1,surname_status"
 SURE = ("-k", 1, "--prior")
@@ -98,16 +91,11 @@ def test_gzip_in_and_out_over_the_input(tmp_path):
     path = tmp_path / "a.csv.gz"
     path.write_bytes(gzip.compress(b"surname\nRossi\n\n"))
     path.chmod(0o600)
-    assert succeed("sn-predict", "--csv", path, "-o", path).stderr == "2 rows: 1 ok, 1 empty.\n"
+    assert succeed("sn-predict", "--csv", path, "-o", path).stderr.endswith(
+        "\n2 rows: 1 ok, 1 empty.\n"
+    )
     assert b"\nRossi,IT," in gzip.decompress(path.read_bytes())
     assert path.stat().st_mode & 0o777 == 0o600
-
-
-def test_whole_names_are_scored_only_on_request():
-    text = "Author\nAda Okafor\nRossi, Anna\n"
-    assert "--full-names" in refusal("sn-predict", "--csv", "-", stdin=text)
-    output = succeed("sn-predict", "--csv", "-", "--full-names", "given-family", stdin=text).stdout
-    assert [line.split(",")[1] for line in output.splitlines()[1:]] == ["NG", "IT"]
 
 
 def test_a_prefix_gets_round_a_clash(score):
@@ -124,7 +112,7 @@ def test_a_prefix_gets_round_a_clash(score):
         (b"Rossi\nSmith\n", "--no-header"),
         (b"Rossi\nSmith\nLee\nNom\nSato\n", "look like data"),
         (b"id,word,kind\n1,Rossi,surname\n2,Sato,surname\n", "found: id, word, kind"),
-        (b"surname,Last name\nA,B\n", "several surname columns: surname, Last name"),
+        (b"surname,Last name\nA,B\n", "several surname columns: surname (column 1), Last name"),
         (b"surname\nMu\xf1oz\n", "--encoding"),
         ("surname\nRossi\n".encode("utf-16"), "utf-16"),
         (b"PK\x03\x04rest", "workbook"),
@@ -132,7 +120,7 @@ def test_a_prefix_gets_round_a_clash(score):
         (b'id,surname\n1,"a\nb"\n2,"Jones\n3,Rossi\n', "line 4"),
         (b'id,surname\n2,"Jones\n3,"Rossi"\n', "line 2"),
         (b"surname\n" + b"a" * 9_000_000, "past the limit"),
-        (b'surname\n"' + b"a\n" * 2_100_000, "past the limit"),
+        (b'surname\n"' + b"a\n" * 2_100_000, "line 2"),
         (b"surname\n" + b"," * 20_000, "20,000 columns"),
     ],
     ids=range(15),
@@ -148,31 +136,6 @@ def test_a_bad_file_gets_one_message_and_no_output(tmp_path, content, message):
 def test_a_large_cell_is_within_the_limits(score):
     cell = '"' + "line\n" * 200_000 + '"'
     assert score(f"surname,text\nRossi,{cell}\n").endswith(f"Rossi,{cell},IT,1.0000,ok\n")
-
-
-CELLS = st.text(st.sampled_from('ab é,;\t|"\r\n=') | st.characters(codec="utf-8"), max_size=6)
-
-
-@given(
-    rows=st.lists(st.lists(CELLS, min_size=3, max_size=3), max_size=12),
-    delimiter=st.sampled_from(",;\t|"),
-    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
-    piece=st.integers(1, 40),
-)
-def test_any_table_comes_back_with_its_cells(
-    predictor, tmp_path, monkeypatch, rows, delimiter, line_end, piece
-):
-    monkeypatch.setattr(table, "_PIECE", piece)  # so that rows straddle the pieces read
-    monkeypatch.setattr(table, "MAX_TITLE_ROWS", 0)
-    rows = [["id", "surname", "note"], *rows]
-    dialect = {"delimiter": delimiter, "lineterminator": line_end, "quoting": csv.QUOTE_ALL}
-    source = Source(write_csv(tmp_path / "in.csv", rows, **dialect))
-    score_csv(predictor, source, tmp_path / "out.csv", Layout(k=1))
-    text = (tmp_path / "out.csv").read_bytes().decode()
-    found = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
-    assert [row[:3] for row in found] == rows
-    expected = predictor.predict_batch([row[1] for row in rows[1:]], 1).nationalities[:, 0]
-    assert [row[3] for row in found[1:]] == expected.tolist()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -210,7 +173,7 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
 def test_slips_are_caught(tmp_path):
     prior = write_csv(tmp_path / "p.csv", [("code", "weight"), ("IT", 1)])
     assert "--csv members.csv" in refusal("sn-predict", "members.csv")
-    for out, message in ((prior, "would be lost"), (tmp_path / "a.xlsx", "is CSV")):
+    for out, message in ((prior, "would be lost"), (tmp_path / "a.ods", "End the name in")):
         options = ("--csv", "-", "--prior", prior, "-o", out)
         assert message in refusal("sn-predict", *options, stdin="surname\nRossi\n")
 

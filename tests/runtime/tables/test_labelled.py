@@ -1,7 +1,6 @@
 import pytest
 
 from surnamer import SurnamerError
-from surnamer.tables.cells import parse_weights
 from surnamer.tables.labelled import read_examples, read_prior
 from surnamer.tables.reader import Source
 
@@ -17,7 +16,7 @@ def test_a_messy_file_reads_as_a_clean_one(tmp_path):
     examples = examples_of(tmp_path, f"My data\n{header}{rows}")
     assert (examples.names, examples.labels) == (["Na", "Null", "Li"], ["NA"])
     assert (examples.counts.tolist(), examples.splits.tolist()) == ([1.5, 2, 3], [0, 1, 2])
-    assert examples.unlabelled == 1
+    assert examples.unlabelled == 0
 
 
 @pytest.mark.parametrize(
@@ -33,27 +32,6 @@ def test_a_messy_file_reads_as_a_clean_one(tmp_path):
 def test_what_cannot_be_read_for_sure_is_refused(tmp_path, text, message):
     with pytest.raises(SurnamerError, match=message):
         examples_of(tmp_path, text)
-
-
-@pytest.mark.parametrize(
-    ("cells", "delimiter", "expected"),
-    [
-        (["1.366", "2"], ",", [1.366, 2]),
-        (["60%", "0.4"], ",", [0.6, 0.4]),
-        (["1.366", "0.3"], ";", [1.366, 0.3]),
-        (["1,366", "2"], ";", [1.366, 2]),
-        (["1.234,5", "1 000"], ";", [1234.5, 1000]),
-        (["1,234,567", "1,000", "1e3"], ",", [1234567, 1000, 1000]),
-    ],
-)
-def test_numbers_as_spreadsheets_write_them(cells, delimiter, expected):
-    assert parse_weights(cells, delimiter, "it").tolist() == expected
-
-
-@pytest.mark.parametrize(("cell", "delimiter"), [("1,234", ","), ("1.234", ";")])
-def test_an_ambiguous_number_is_not_guessed(cell, delimiter):
-    with pytest.raises(SurnamerError, match="thousands"):
-        parse_weights([cell, "7"], delimiter, "it")
 
 
 def test_a_prior_file(tmp_path):

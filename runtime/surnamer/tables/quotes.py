@@ -1,0 +1,201 @@
+"""Tells the quotes that enclose a cell from those that are part of its text.
+
+CSV puts a cell in quotes if it holds a separator, a line end or a quote, which it doubles. Many
+files know nothing of that: they have inch marks, ditto marks and titles that open with a quote.
+Read by CSV's rule, two of those would swallow all the rows between them.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from surnamer.errors import SurnamerError
+from surnamer.tables.grid import MAX_ROW
+from surnamer.tables.source import Quotes
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+QUOTE, LF, CR, TAB = b'"\n\r\t'
+_LINE_END = re.compile(rb"[\r\n]")
+_IN_QUOTES = re.compile(rb'"[^"]*"')
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: bytes
+    quotes: Quotes = "auto"
+    width: int | None = None  # the header's; until it is known, no quote is an error
+
+
+class QuoteError(SurnamerError):
+    """A quote that cannot be read for sure, at `position` in the text."""
+
+    def __init__(self, position: int, message: str) -> None:
+        super().__init__(message)
+        self.position = position
+
+
+UNCLOSED = (
+    "a quote opens a cell and does not close it. Close or remove it, or add --quotes none if "
+    "quotes are plain text in this file."
+)
+STRAY = (
+    "text follows the quote that ends a cell. Put the whole cell in quotes and double the quotes "
+    "inside it, or add --quotes none if quotes are plain text in this file."
+)
+_AMBIGUOUS = (
+    "a quote opens a cell of several lines, but each of them looks like a row. "
+    "Add --quotes none if they are rows, or --quotes strict if they are one cell."
+)
+
+
+class QuotedCells(NamedTuple):
+    """Byte positions in a text."""
+
+    opens: NDArray[np.intp]
+    closes: NDArray[np.intp]
+    strays: list[int]  # quotes that break CSV's rule; their rows must still have the right width
+    settled: int  # where the text stops being sure, because a cell may close in text yet unread
+
+
+def find_quoted(
+    text: bytes, separators: NDArray[np.intp], dialect: Dialect, at_end: bool
+) -> QuotedCells:
+    """The cells in quotes. `separators` are the positions of all delimiters and line ends."""
+    if dialect.quotes == "none" or QUOTE not in text:
+        return QuotedCells(np.empty(0, np.intp), np.empty(0, np.intp), [], len(text))
+    return _paired(text, separators, dialect) or _Walk(text, dialect, at_end).run()
+
+
+def _paired(text: bytes, separators: NDArray[np.intp], dialect: Dialect) -> QuotedCells | None:
+    """The usual case, ten times as fast as the walk: quotes pair up, each pair within a line."""
+    codes, delimiter = np.frombuffer(text, np.uint8), dialect.delimiter[0]
+    quotes = np.flatnonzero(codes == QUOTE)
+    if len(quotes) % 2:
+        return None
+    opens, closes = quotes[::2], quotes[1::2]
+    doubled = opens[1:] == closes[:-1] + 1  # "a""b" is two pairs that touch, and one cell
+    opens, closes = opens[np.append(True, ~doubled)], closes[np.append(~doubled, True)]
+    # The text ends with a line end, so position -1 serves a quote at position 0.
+    neighbours = codes[np.concatenate([opens - 1, closes + 1])]
+    if not ((neighbours == delimiter) | (neighbours == LF) | (neighbours == CR)).all():
+        return None
+    enclosed = codes[separators[is_enclosed(separators, opens, closes)]]
+    may_be_ditto = (codes[opens + 1] == delimiter).any()
+    if may_be_ditto or np.isin(enclosed, (LF, CR, TAB)).any():
+        return None
+    return QuotedCells(opens, closes, [], len(text))
+
+
+def is_enclosed(
+    separators: NDArray[np.intp], opens: NDArray[np.intp], closes: NDArray[np.intp]
+) -> NDArray[np.bool_]:
+    """Which separators lie inside quotes: more cells have opened before them than closed."""
+    size = len(separators) + 1
+    opened = np.bincount(separators.searchsorted(opens), minlength=size)
+    closed = np.bincount(separators.searchsorted(closes), minlength=size)
+    return (opened - closed).cumsum()[:-1] > 0
+
+
+class _Walk:
+    """Judges each quote that starts a cell, in turn."""
+
+    def __init__(self, text: bytes, dialect: Dialect, at_end: bool) -> None:
+        self._text, self._dialect, self._at_end = text, dialect, at_end
+        self._delimiter, self._is_tabs = dialect.delimiter, dialect.delimiter == b"\t"
+        self._is_strict = dialect.quotes == "strict" and dialect.width is not None
+        mark = re.escape(dialect.delimiter)
+        ending = rb"(?= *+[%b\r\n])" % mark
+        self._opening = re.compile(rb'(?<![^%b\r\n]) *+"' % mark)
+        self._body = re.compile(rb'"(?:[^"]++|"")*+')
+        self._closing = re.compile(rb'"' + ending)
+        # A cell in quotes whose own quotes were not doubled: "The "big" one, part 2"
+        inner_quote = rb'(?<!%b)"(?! *+[%b\r\n])' % (mark, mark)
+        self._undoubled = re.compile(
+            rb'"(?:[^"\r\n]++|%b)*+(?<!%b)"%b' % (inner_quote, mark, ending)
+        )
+        self._line, self._line_width = range(0), 0
+
+    def run(self) -> QuotedCells:
+        text, position, settled = self._text, 0, len(self._text)
+        opens, closes, strays = [], [], []
+        while opening := self._opening.search(text, position):
+            start = opening.end() - 1
+            body = self._body.match(text, start)
+            assert body
+            stop: int | None = body.end()
+            if stop == len(text) and not self._at_end and stop - start < MAX_ROW:
+                settled = start
+                break
+            if not self._closing.match(text, body.end()):
+                strays.append(start)
+                stop = self._close_of_stray(start, body.end())
+            elif not self._is_one_cell(start, body.end()):
+                stop = None
+            if stop is not None:
+                opens.append(start)
+                closes.append(stop)
+            position = (start if stop is None else stop) + 1
+        return QuotedCells(np.array(opens, np.intp), np.array(closes, np.intp), strays, settled)
+
+    def _close_of_stray(self, start: int, next_quote: int) -> int | None:
+        """Where a cell that breaks CSV's rule closes; None if its quote is plain text."""
+        leaves_line = _LINE_END.search(self._text, start, next_quote)
+        stands_alone = self._text[start + 1] in self._delimiter + b"\r\n"
+        is_ditto = stands_alone and self._width_of_line(start) == self._dialect.width
+        may_be_text = not leaves_line or is_ditto or self._is_tabs or self._dialect.width is None
+        if self._is_strict or not may_be_text:
+            raise QuoteError(start, UNCLOSED if leaves_line else STRAY)
+        whole = None if self._is_tabs or is_ditto else self._undoubled.match(self._text, start)
+        return whole.end() - 1 if whole else None
+
+    def _is_one_cell(self, start: int, stop: int) -> bool:
+        """Whether two quotes that CSV's rule would pair do belong together."""
+        width, inside = self._dialect.width, self._text[start + 1 : stop]
+        if self._is_strict or width is None:
+            return True
+        edges = self._delimiter + b"\r\n"
+        are_dittos = bool(inside) and inside[0] in edges and inside[-1] in edges
+        is_implausible = are_dittos or (self._is_tabs and TAB in inside)
+        if not _LINE_END.search(inside):
+            return not (is_implausible and self._width_of_line(start) == width)
+        if not self._lines_are_rows(start, stop, width):
+            return True
+        if is_implausible:
+            return False
+        commas = inside.count(self._delimiter)
+        if b'""' in inside or 0 < commas == inside.count(self._delimiter + b" "):
+            return True  # written by CSV's rule, or prose
+        raise QuoteError(start, _AMBIGUOUS)
+
+    def _line_around(self, position: int) -> range:
+        end = _LINE_END.search(self._text, position)
+        assert end
+        known = self._line.start  # searching back no further keeps the walk linear
+        before = max(self._text.rfind(code, known, position) for code in (LF, CR))
+        return range(before + 1 if before >= 0 else known, end.start())
+
+    def _width_of_line(self, position: int) -> int:
+        """How many cells the line at `position` has if quotes are plain text."""
+        if position not in self._line:
+            self._line = self._line_around(position)
+            self._line_width = (
+                self._text.count(self._delimiter, self._line.start, self._line.stop) + 1
+            )
+        return self._line_width
+
+    def _lines_are_rows(self, start: int, stop: int, width: int) -> bool:
+        """Whether the first and last line of a cell, and most others, are as wide as the header."""
+        first = self._line_around(start)
+        last = self._line = self._line_around(stop)
+        self._line_width = self._text.count(self._delimiter, last.start, last.stop) + 1
+        before = _IN_QUOTES.sub(b"", self._text[first.start : start])
+        after = _IN_QUOTES.sub(b"", self._text[stop + 1 : last.stop])
+        lines = (before + self._text[start : stop + 1] + after).splitlines()
+        are_rows = [line.count(self._delimiter) + 1 == width for line in lines if line]
+        return are_rows[0] and are_rows[-1] and 4 * sum(are_rows) >= 3 * len(are_rows)

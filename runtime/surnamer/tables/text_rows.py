@@ -1,0 +1,193 @@
+"""Rows of delimited text, kept as their bytes and the positions of their cells.
+
+Only the columns that a job asks for become strings, and writers copy the bytes. That makes
+reading several times as fast as the csv module, which builds a list and every string of each row.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from surnamer.tables.quotes import (
+    CR,
+    LF,
+    QUOTE,
+    STRAY,
+    Dialect,
+    QuoteError,
+    find_quoted,
+    is_enclosed,
+)
+from surnamer.tables.textfile import count_lines
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_SPACE, _HASH, _BOM_START = b" #\xef"
+
+
+@dataclass(frozen=True)
+class TextRows:
+    """In `id,"a,b"⏎7⏎` the cells start at 0, 3, 9 and stop at 2, 8, 10; `firsts` is 0, 2, 3."""
+
+    text: bytes  # UTF-8
+    dialect: Dialect
+    first_line: int  # where `text` starts in the file
+    starts: NDArray[np.intp]  # each cell's first byte, and then the byte after the last row
+    stops: NDArray[np.intp]  # the separator or line end after each cell
+    is_quoted: NDArray[np.bool_]  # for each cell
+    firsts: NDArray[np.intp]  # each row's first cell, and then the cell after the last row
+
+    def __len__(self) -> int:
+        return len(self.firsts) - 1
+
+    def part(self, start: int, stop: int) -> TextRows:
+        return replace(self, firsts=self.firsts[start : stop + 1])
+
+    @property
+    def widths(self) -> NDArray[np.intp]:
+        return np.diff(self.firsts)
+
+    def offset(self, row: int) -> int:
+        """The byte at which a row starts; past the last row, where it ends."""
+        return int(self.starts[self.firsts[row]])
+
+    def texts(self) -> list[bytes]:
+        """Each row as it stands in the file, without its line end."""
+        whole = self.text[self.offset(0) : self.offset(len(self))]
+        lines = whole.splitlines()
+        if len(lines) == len(self):
+            return lines
+        starts, stops = self.starts[self.firsts[:-1]], self.stops[self.firsts[1:] - 1]
+        return [self.text[a:b] for a, b in zip(starts.tolist(), stops.tolist(), strict=True)]
+
+    def text_after(self, row: int, cells: int) -> bytes:
+        """What follows the first `cells` cells of a row, from the separator on."""
+        first, after = self.firsts[row : row + 2].tolist()
+        return self.text[self.stops[first + cells - 1] : self.stops[after - 1]]
+
+    def column(self, index: int) -> list[str]:
+        cells = self.firsts[:-1] + index
+        is_there = cells < self.firsts[1:]
+        if is_there.all():
+            return self._strings(cells)
+        strings = np.full(len(self), "", object)
+        strings[is_there] = self._strings(cells[is_there])
+        texts: list[str] = strings.tolist()
+        return texts
+
+    values = column
+
+    def _strings(self, cells: NDArray[np.intp]) -> list[str]:
+        """Gathers the cells into one text, a line each, and lets `split` make all the strings."""
+        if not len(cells):
+            return []
+        codes, quoted = np.frombuffer(self.text, np.uint8), self.is_quoted[cells]
+        starts, stops = self.starts[cells] + quoted, self.stops[cells] - quoted
+        sizes = stops - starts + 1
+        ends = sizes.cumsum()
+        sources = np.repeat(starts - (ends - sizes), sizes)
+        sources += np.arange(len(sources))
+        gathered = codes.take(sources)
+        gathered[ends - 1] = LF
+        strings = gathered[:-1].tobytes().decode().split("\n")
+        if len(strings) > len(cells):  # some hold line ends themselves
+            return list(map(self._string, cells.tolist()))
+        if quoted.any():  # a quote that is left was doubled, or stood behind a space
+            with_quotes = np.unique(ends.searchsorted(np.flatnonzero(gathered == QUOTE), "right"))
+            for position in with_quotes.tolist():
+                strings[position] = self._string(cells[position])
+        return strings
+
+    def _string(self, cell: int) -> str:
+        text = self.text[self.starts[cell] : self.stops[cell]].decode()
+        return text.strip(" ")[1:-1].replace('""', '"') if self.is_quoted[cell] else text
+
+    def cells(self, row: int) -> list[str]:
+        first, after = self.firsts[row : row + 2].tolist()
+        text = self.text[self.starts[first] : self.stops[after - 1]]
+        if QUOTE in text:
+            return list(map(self._string, range(first, after)))
+        return [cell.decode() for cell in text.split(self.dialect.delimiter)]
+
+    def records(self) -> Iterator[list[str]]:
+        return map(self.cells, range(len(self)))
+
+    def place(self, row: int) -> str:
+        return f"line {self.first_line + count_lines(self.text[: self.offset(row)])}"
+
+    def unusual(self) -> NDArray[np.intp]:
+        """Rows that open with # or a byte-order mark, and lines without a separator."""
+        firsts = self.firsts[:-1]
+        leads = np.frombuffer(self.text, np.uint8)[self.starts[firsts] + self.is_quoted[firsts]]
+        is_bare = (self.widths == 1) & (self.dialect.width != 1)
+        return np.flatnonzero((leads == _HASH) | (leads == _BOM_START) | is_bare)
+
+    def overlong(self) -> NDArray[np.intp]:
+        """Rows with more cells than the header, unless they only end in extra separators."""
+        width = self.dialect.width
+        assert width is not None
+        rows = np.flatnonzero(self.widths > width)
+        if not len(rows):
+            return rows
+
+        def any_between(
+            flags: NDArray[np.bool_], start: int, after: NDArray[np.intp]
+        ) -> NDArray[np.bool_]:
+            running = np.append(0, flags.cumsum())
+            found: NDArray[np.bool_] = running[after] > running[self.firsts[rows] + start]
+            return found
+
+        codes, starts = np.frombuffer(self.text, np.uint8), self.starts[:-1]
+        is_spaced = codes[starts] == _SPACE
+        is_filled = self.stops - starts > 2 * self.is_quoted + is_spaced
+        has_surplus = any_between(is_filled, width, self.firsts[rows + 1])
+        # "1,Rome, Italy,Rossi," has only a blank to spare, but a cell that starts with a space.
+        has_prose = any_between(is_spaced & is_filled, 1, self.firsts[rows] + width)
+        has_tight = any_between(~is_spaced & is_filled, 1, self.firsts[rows] + width)
+        return rows[has_surplus | (has_prose & has_tight)]
+
+
+def split_rows(text: bytes, dialect: Dialect, at_end: bool = True, first_line: int = 1) -> TextRows:
+    """The rows of `text`, which ends with a line end. A row that may go on is left out."""
+    codes = np.frombuffer(text, np.uint8)
+    is_separator = (codes == dialect.delimiter[0]) | (codes == LF)
+    has_returns = CR in text
+    if has_returns:  # CR LF is one separator, at its CR
+        is_return = codes == CR
+        is_separator[1:] &= ~(is_return[:-1] & (codes[1:] == LF))
+        is_separator |= is_return
+    stops = np.flatnonzero(is_separator)
+
+    quoted = find_quoted(text, stops, dialect, at_end)
+    if len(quoted.opens):
+        stops = stops[~is_enclosed(stops, quoted.opens, quoted.closes)]
+    is_quoted = np.zeros(len(stops), bool)
+    is_quoted[stops.searchsorted(quoted.opens)] = True
+
+    separators = codes[stops]
+    starts = np.append(0, stops + 1)
+    if has_returns:
+        starts[1:] += (separators == CR) & (codes.take(stops + 1, mode="clip") == LF)
+    lasts = np.flatnonzero(separators != dialect.delimiter[0])
+    lasts = lasts[: stops[lasts].searchsorted(quoted.settled)]
+    rows = TextRows(text, dialect, first_line, starts, stops, is_quoted, np.append(0, lasts + 1))
+    if quoted.strays and dialect.width is not None:
+        _refuse_upset_rows(rows, quoted.strays)
+    return rows
+
+
+def _refuse_upset_rows(rows: TextRows, strays: list[int]) -> None:
+    """A stray quote is harmless only if its row comes out as wide as the header."""
+    width, ends = rows.dialect.width, rows.stops[rows.firsts[1:] - 1]
+    assert width is not None
+    widths = rows.widths
+    for position, row in zip(strays, ends.searchsorted(strays).tolist(), strict=True):
+        if row < len(rows) and widths[row] != width:
+            cells = rows.cells(row)
+            if (len(cells) < width or any(cells[width:])) and not cells[0].startswith("#"):
+                raise QuoteError(position, STRAY)
