@@ -7,28 +7,26 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 import numpy as np
 
+from surnamer.names.joined import CharacterTable, Joined
 from surnamer.names.statuses import Status
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    Encoded = tuple[NDArray[np.int32], NDArray[np.intp], NDArray[np.uint8]]
-
 SEPARATORS = " -'"  # every alphabet starts with these, so they have ids 1 to 3; 0 is padding
 MAX_LENGTH = 256
 MAX_ID = 50_000  # ids travel as code points, and so must stay below the surrogates
 
-# A name's ids are held as a string of the code points with those numbers, which lets
-# str.translate and re do the work.
-_SPACE, _HYPHEN, _APOSTROPHE = _BREAKS = "\1\2\3"
+# A spelling holds ids as code points, which lets str.translate and re do the work.
+SPACE, HYPHEN, _APOSTROPHE = _BREAKS = "\1\2\3"
 _BREAK_RUN = re.compile(f"[{_BREAKS}]{{2,}}")
 _UNKNOWN = "\uffff"
 _RAW_LIMIT = 1024  # Unicode normalisation is quadratic in a run of combining marks
-_IRREGULAR, _UNMET = -1, -2
+_IRREGULAR = -1  # in place of the id of a character that only `spell` can handle
 
 
 class Rules(TypedDict):
@@ -43,7 +41,13 @@ class Rules(TypedDict):
     missing: list[str]
 
 
-class _Memo(dict[int, str]):
+class Encoded(NamedTuple):
+    ids: NDArray[np.int32]  # (names, max_surname_length)
+    lengths: NDArray[np.intp]  # 0 for a name that cannot be scored
+    statuses: NDArray[np.uint8]
+
+
+class Memo(dict[int, str]):
     """A str.translate table that works out each character when it first meets it."""
 
     def __init__(self, rule: Callable[[str], str]) -> None:
@@ -64,12 +68,16 @@ class Vectorizer:
         self.max_length = rules["max_surname_length"]
         self.size = 1 + len(rules["alphabet"])
         self.keeps_case = "A" not in rules["fold"]
-        self._fold = _Memo(lambda char: rules["fold"].get(char, char))
-        self._spelling = _Memo(self._spell)
-        self._folded_spelling = _Memo(lambda char: self.normalise(char).translate(self._spelling))
+        self._fold = Memo(lambda char: rules["fold"].get(char, char))
+        self._spelling = Memo(self._spell)
+        self._folded_spelling = Memo(lambda char: self.normalise(char).translate(self._spelling))
         self._suffixes = {suffix.translate(self._spelling) for suffix in rules["suffixes"]}
         self._longest_suffix = max(map(len, self._suffixes), default=0)
         self._missing = frozenset(rules["missing"])
+        # The usual markers, such as "n/a", hold a character that takes them off every shortcut.
+        self._has_word_markers = any(
+            all(char.isalpha() or char in SEPARATORS for char in text) for text in self._missing
+        )
 
     @classmethod
     def from_json(cls, data: bytes) -> Vectorizer:
@@ -114,31 +122,43 @@ class Vectorizer:
         return "".join(chr(alphabet.index(one) + 1) for one in letters if one in alphabet)
 
     def spell(self, name: str) -> tuple[str, Status]:
-        """One name's ids, as a string of code points, and its status. This defines the encoding."""
+        """One name's spelling and its status. This defines the encoding.
+
+        A spelling is the name's ids, held as a string of the code points with those numbers.
+        """
+        spelling, status = self.spell_in_full(name)
+        if len(spelling) > self.max_length:
+            return self.shortened(spelling), Status.TRUNCATED
+        return spelling, status
+
+    def shortened(self, spelling: str) -> str:
+        return spelling if len(spelling) <= self.max_length else _ends(spelling, self.max_length)
+
+    def spell_in_full(self, name: str) -> tuple[str, Status]:
+        """As `spell`, but not shortened to `max_surname_length`."""
         status = Status.OK
-        if name.isascii() and name.isalpha():
+        is_simple = name.isascii() and name.isalpha() and len(name) <= _RAW_LIMIT
+        if is_simple and not self._has_word_markers:
+            # Nothing here to trim or compose, so one table does it: a third of the time.
             ids = name.translate(self._folded_spelling)
-            if 0 < len(ids) <= self.max_length and _UNKNOWN not in ids:
-                return ids, Status.OK
-        else:
-            name = name.strip()
-            if len(name) > _RAW_LIMIT:
-                name, status = _ends(name, _RAW_LIMIT), Status.TRUNCATED
-            text = self.normalise(name).strip()
-            if not text or text.lower() in self._missing:
-                return "", Status.EMPTY
-            if not any(map(str.isalpha, name)) or not any(map(str.isalpha, text)):
-                return "", Status.NO_LETTERS
-            ids = text.translate(self._spelling)
+            if ids and min(ids) > _APOSTROPHE and _UNKNOWN not in ids:
+                return ids, status
+        name = name.strip()
+        if len(name) > _RAW_LIMIT:
+            name, status = _ends(name, _RAW_LIMIT), Status.TRUNCATED
+        text = self.normalise(name).strip()
+        if not text or text.lower() in self._missing:
+            return "", Status.EMPTY
+        if not any(map(str.isalpha, name)) or not any(map(str.isalpha, text)):
+            return "", Status.NO_LETTERS
+        ids = text.translate(self._spelling)
         if _UNKNOWN in ids:
             if 2 * ids.count(_UNKNOWN) >= len(ids) - sum(map(ids.count, _BREAKS)):
                 return "", Status.UNKNOWN_SCRIPT
             ids = ids.replace(_UNKNOWN, "")
         ids = _BREAK_RUN.sub(_strongest_break, ids).strip(_BREAKS)
-        while _SPACE in ids and (words := ids.rpartition(_SPACE))[2] in self._suffixes:
+        while SPACE in ids and (words := ids.rpartition(SPACE))[2] in self._suffixes:
             ids = words[0]
-        if len(ids) > self.max_length:
-            return _ends(ids, self.max_length), Status.TRUNCATED
         return (ids, status) if ids else ("", Status.NO_LETTERS)
 
     def pad(self, spellings: Sequence[str]) -> NDArray[np.int32]:
@@ -147,52 +167,58 @@ class Vectorizer:
             np.array(spellings, f"U{self.max_length}").view(np.int32).reshape(-1, self.max_length)
         )
 
+    def spellings(self, ids: NDArray[np.int32]) -> list[str]:
+        """The reverse of `pad`."""
+        spellings: list[str] = ids.view(f"U{self.max_length}")[:, 0].tolist()
+        return spellings
+
     def encode(self, names: Sequence[str]) -> Encoded:
-        """Ids (names, max_surname_length), lengths and statuses: what `spell` gives, in bulk.
+        """What `spell` gives, in bulk.
 
         Ordinary names take one table look-up a character. The rest are found and left to `spell`.
         """
-        count, width = len(names), self.max_length
-        text = "\0".join(names)
-        flat = self._look_up(f"\0{text}" + "\0" * width)
-        edges = (flat == 0).nonzero()[0]
-        if count and len(edges) != count + width:  # a name holds the joining character
-            return self.encode([name.replace("\0", "\u200b") for name in names])
-        starts, ends = edges[:count] + 1, edges[1 : count + 1]
-        lengths = ends - starts
-
-        odd = (lengths == 0) | (lengths > width)
-        breaks = flat[: len(text) + 2] <= len(SEPARATORS)
-        inner = (breaks & (flat[: len(breaks)] != 0)).nonzero()[0]
-        if len(inner):
-            rows, found = ends.searchsorted(inner), flat[inner]
-            may_be_suffix = (found == 1) & (ends[rows] - inner <= self._longest_suffix + 1)
-            odd[rows[(found < 0) | breaks[inner - 1] | breaks[inner + 1] | may_be_suffix]] = True
-
-        # Each window is one item, so that a row is one memory copy.
-        windows: NDArray[np.void] = np.ndarray(
-            len(flat) - width + 1, f"V{4 * width}", flat, strides=(4,)
-        )
-        ids = windows[starts].view(np.int32).reshape(count, width)
-        ids &= self._masks.take(lengths, axis=0, mode="clip")
-        status = np.zeros(count, np.uint8)
-        rows = odd.nonzero()[0]
-        if len(rows):
-            spellings, status[rows] = zip(
-                *[self.spell(names[row]) for row in rows.tolist()], strict=True
-            )
+        joined = Joined(names, spare=self.max_length)
+        flat = self._plain_ids.look_up(joined)
+        lengths = joined.ends - joined.starts
+        ids = self._rows_of(flat, joined.starts, lengths)
+        statuses = np.zeros(len(names), np.uint8)
+        is_irregular = (lengths == 0) | (lengths > self.max_length)
+        is_irregular[self._with_irregular_characters(joined, flat)] = True
+        if self._has_word_markers:
+            is_irregular |= np.isin(lengths, list(map(len, self._missing)))
+        rows = is_irregular.nonzero()[0].tolist()
+        if rows:
+            spellings, statuses[rows] = zip(*[self.spell(names[row]) for row in rows], strict=True)
             ids[rows] = self.pad(spellings)
             lengths[rows] = list(map(len, spellings))
-        return ids, lengths, status
+        return Encoded(ids, lengths, statuses)
 
-    def _look_up(self, text: str) -> NDArray[np.int32]:
-        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-        flat = self._plain_ids.take(codes, mode="clip")
-        if flat.min() == _UNMET:
-            for code in set(codes[flat == _UNMET].tolist()):
-                self._plain_ids[code] = self._plain_id(chr(code))
-            flat = self._plain_ids.take(codes, mode="clip")
-        return flat
+    def _rows_of(
+        self, flat: NDArray[np.int32], starts: NDArray[np.intp], lengths: NDArray[np.intp]
+    ) -> NDArray[np.int32]:
+        """The ids from each start on, with zeros in place of those that are past the name's end."""
+        width = self.max_length
+        # Each window of `width` ids is viewed as one item, so that a row is one memory copy.
+        windows: NDArray[np.void] = np.ndarray(
+            len(flat) - width + 1, f"V{width * flat.itemsize}", flat, strides=flat.strides
+        )
+        ids = windows[starts].view(np.int32).reshape(len(starts), width)
+        ids &= self._masks.take(lengths, axis=0, mode="clip")
+        return ids
+
+    def _with_irregular_characters(
+        self, joined: Joined, flat: NDArray[np.int32]
+    ) -> NDArray[np.intp]:
+        """Rows with a character or a separator that `spell` would not leave as it is."""
+        is_no_letter = flat <= len(SEPARATORS)
+        positions = (is_no_letter & (flat != 0)).nonzero()[0]
+        if not len(positions):
+            return positions
+        rows, found = joined.rows_at(positions), flat[positions]
+        in_run_or_at_end = is_no_letter[positions - 1] | is_no_letter[positions + 1]
+        last_word = joined.ends[rows] - positions - 1
+        may_open_suffix = (found == ord(SPACE)) & (last_word <= self._longest_suffix)
+        return rows[(found == _IRREGULAR) | in_run_or_at_end | may_open_suffix]
 
     def _plain_id(self, char: str) -> int:
         """The id of a character that means the same whatever stands beside it."""
@@ -205,14 +231,21 @@ class Vectorizer:
         return ord(ids) if is_letter or text in SEPARATORS else _IRREGULAR
 
     @cached_property
-    def _plain_ids(self) -> NDArray[np.int32]:
-        table = np.full(2**16, _UNMET, np.int32)
-        table[0], table[-1] = 0, _IRREGULAR  # code points past the table clip to its last entry
-        return table
+    def _plain_ids(self) -> CharacterTable:
+        return CharacterTable(self._plain_id, beyond=_IRREGULAR)
 
     @cached_property
     def _masks(self) -> NDArray[np.int32]:
+        """Row n has all bits set in its first n places."""
         return -np.tri(self.max_length + 1, self.max_length, -1, np.int32)
+
+
+def has_several_words(ids: NDArray[np.int32]) -> NDArray[np.bool_]:
+    """Which rows hold a space or a hyphen."""
+    found = np.zeros(len(ids), bool)
+    is_break = (ids == ord(SPACE)) | (ids == ord(HYPHEN))
+    found[is_break.ravel().nonzero()[0] // ids.shape[1]] = True  # quicker than any(axis=1)
+    return found
 
 
 def row_keys(ids: NDArray[np.int32]) -> NDArray[np.uint64]:
@@ -229,4 +262,4 @@ def _ends(text: str, length: int) -> str:
 
 
 def _strongest_break(run: re.Match[str]) -> str:
-    return _HYPHEN if _HYPHEN in run[0] else _APOSTROPHE if _APOSTROPHE in run[0] else _SPACE
+    return HYPHEN if HYPHEN in run[0] else _APOSTROPHE if _APOSTROPHE in run[0] else SPACE
