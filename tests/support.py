@@ -1,7 +1,6 @@
 """Made-up data, and ways to call the commands."""
 
 import csv
-import json
 import random
 import subprocess
 import sys
@@ -10,8 +9,6 @@ from pathlib import Path
 
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
-
-from surnamer.model.bundle import METADATA, MODEL, VECTORIZER, checksums
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -84,13 +81,3 @@ def output_of(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
-
-
-def reseal(bundle, change=None):
-    """Alter a bundle's metadata and make its checksums fit again, as a forger could."""
-    metadata = json.loads((bundle / METADATA).read_bytes())
-    if change:
-        change(metadata)
-    files = {name: (bundle / name).read_bytes() for name in (MODEL, VECTORIZER)}
-    metadata["checksums"] = checksums(files, metadata)
-    (bundle / METADATA).write_text(json.dumps(metadata))

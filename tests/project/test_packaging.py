@@ -32,7 +32,7 @@ def test_the_wheel_predicts_without_torch(installed):
 
 @pytest.mark.parametrize(
     ("command", "extra"),
-    [("sn-train", "train"), ("sn-export", "train"), ("sn-eval --data x", "eval")],
+    [("sn-train", "train"), ("sn-export", "train"), ("sn-eval --data x --report r.html", "eval")],
 )
 def test_a_missing_extra_is_named(installed, command, extra):
     (line,) = shell(installed, f"! {command} 2>&1").splitlines()

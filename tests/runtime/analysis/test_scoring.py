@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from support import BIN, refusal, reseal, succeed, write_csv
+from forging import reseal
+from support import BIN, refusal, succeed, write_csv
 
 NEW = "nationality_1,probability_1,surname_status"
 SURE = ("-k", 1, "--prior")
