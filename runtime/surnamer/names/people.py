@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
+class Name(NamedTuple):
+    """One person's name in its two parts. Titles and initials are in neither."""
+
+    given: str
+    surname: str
+
+
 class People:
     """A value for each person: a surname or a whole name. Given names may stand beside them."""
 
-    names: list[str]
-    given: list[str] | None = None
+    def __init__(self, names: list[str], given: list[str] | None = None) -> None:
+        self.names, self.given = names, given
+
+    def __repr__(self) -> str:
+        return f"People({self.names!r}, {self.given!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, People) and vars(self) == vars(other)
 
     def __len__(self) -> int:
         return len(self.names)
