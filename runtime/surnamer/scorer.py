@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,21 +12,27 @@ import numpy as np
 from surnamer.errors import SurnamerError
 from surnamer.model.bundle import Bundle
 from surnamer.model.labels import BASE_LEVEL, title_of
-from surnamer.model.priors import prior_bias, prior_shares
+from surnamer.model.metadata import GIVEN, ORIGIN
+from surnamer.model.priors import origin_shares, prior_bias, prior_shares
 from surnamer.model.ranking import Ranker
 from surnamer.model.session import open_graph
-from surnamer.names.fullnames import NameOrder, check_order, surname_of
 from surnamer.names.people import People
+from surnamer.names.plain import FullNames, check_full_names, is_plain
+from surnamer.names.statuses import Status
+from surnamer.names.vectorizer import has_several_words
+from surnamer.reading.reader import read_people, readings_of
+from surnamer.results import Predictions
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from surnamer.blending import Blender
     from surnamer.names.statuses import Statuses
-    from surnamer.names.vectorizer import Encoded
+    from surnamer.reading.readings import Readings
 
     Visitor = Callable[[NDArray[np.intp], NDArray[np.float32]], None]
 
-_BLOCK = 16384  # names encoded together, and one thread's turn
+_BLOCK = 16384  # people read and encoded together, and one thread's turn
 
 
 class Options(NamedTuple):
@@ -35,27 +42,33 @@ class Options(NamedTuple):
     prior: str | Mapping[str, float] = "default"
     device: str = "cpu"
     threads: int = 1
-    full_names: NameOrder | None = None
+    full_names: FullNames | None = None
 
 
 class Scorer:
-    """The graph scores its own `labels`; the level sums those into `answers`."""
+    """The graph of `source` scores its own `labels`; the level sums those into `answers`."""
 
     def __init__(self, bundle: Bundle, options: Options) -> None:
         check_count("threads", options.threads)
-        check_order(options.full_names)
+        check_full_names(options.full_names)
         self.bundle, self.options = bundle, options
-        self.labels = bundle.labels
-        self.prior_shares = prior_shares(self.labels, options.prior)  # one for each label
-        self.answers, self.parents = self.labels.membership(options.level)
-        is_summed = options.level != BASE_LEVEL
-        self.answer_names = self.answers if is_summed else tuple(self.labels.names)
+        if options.level == ORIGIN and ORIGIN in bundle.metadata.parts:
+            self.source, level = bundle.part(ORIGIN), BASE_LEVEL
+            self.prior_shares = origin_shares(bundle.labels, self.source.metadata, options.prior)
+        else:
+            _check_level(bundle, options.level)
+            self.source, level = bundle, options.level
+            self.prior_shares = prior_shares(bundle.labels, options.prior)  # one for each label
+        self.labels = self.source.labels
+        self.answers, self.parents = self.labels.membership(level)
+        self.answer_names = self.labels.names_at(level)
+        self.uses_given = GIVEN in self.source.metadata.parts
         self.ranker = Ranker(np.bincount(self.parents, self.prior_shares) > 0)
         self._bias = prior_bias(self.labels, self.prior_shares)
         self._membership = None
-        if is_summed:
+        if level != BASE_LEVEL:
             self._membership = np.eye(len(self.answers), dtype=np.float32)[self.parents]
-        self._graph = open_graph(bundle, options.device)
+        self._graph = open_graph(self.source, options.device)
         self._per_thread = threading.local()
 
     @property
@@ -65,6 +78,8 @@ class Scorer:
     @property
     def titles(self) -> tuple[str, ...]:
         """The answers as people read them, such as "Germany (DE)"."""
+        if self.options.level != BASE_LEVEL:
+            return self.answer_names
         return tuple(map(title_of, self.answer_names, self.answers))
 
     def answer_count(self, k: int) -> int:
@@ -73,11 +88,14 @@ class Scorer:
             check_count("k", k)
         return min(int(k), self.ranker.count)
 
-    def one(self, name: str) -> NDArray[np.float32] | None:
+    def one(self, name: str, given: str = "") -> NDArray[np.float32] | None:
         """One person's probabilities, good until this thread's next call; None if unscorable."""
-        order = self.options.full_names
-        spelling, status = self.bundle.vectorizer.spell(surname_of(name, order) if order else name)
-        if not status.has_answer:
+        if given or not is_plain(name):
+            found: list[NDArray[np.float32]] = []
+            self.scan(People([name], [given]), lambda _, rows: found.append(rows[0]))
+            return found[0] if found else None
+        spelling, _ = self.source.vectorizer.spell(name)
+        if not spelling:
             return None
         try:
             score = self._per_thread.score
@@ -86,23 +104,46 @@ class Scorer:
         row: NDArray[np.float32] = score(spelling)
         return row
 
+    def top(self, people: People, k: int, *, min_probability: float = 0.0) -> Predictions:
+        """Each person's k likeliest answers; none if the best is below `min_probability`."""
+        k = self.answer_count(k)
+        is_number = isinstance(min_probability, int | float | np.number)
+        if not is_number or not 0 <= min_probability <= 1:
+            raise SurnamerError(f"min_probability is {min_probability}. Use a value from 0 to 1.")
+        columns = np.full((len(people), k), -1, np.int16)
+        probabilities = np.full((len(people), k), np.nan, np.float32)
+
+        def keep_best(rows: NDArray[np.intp], scores: NDArray[np.float32]) -> None:
+            columns[rows], probabilities[rows] = self.ranker.top(scores, k)
+
+        statuses = self.scan(people, keep_best)
+        if min_probability:
+            weak = probabilities[:, 0] < min_probability
+            columns[weak], probabilities[weak], statuses[weak] = -1, np.nan, Status.UNCERTAIN
+        return Predictions(self.answers_or_blank, columns, probabilities, statuses)
+
+    @cached_property
+    def answers_or_blank(self) -> NDArray[np.object_]:
+        """The answers, and then the "" that the position -1 picks."""
+        return np.array([*self.answers, ""], object)
+
     def scan(self, people: People, visit: Visitor, *, summed: bool = True) -> Statuses:
         """Pass each batch's row numbers and probabilities to `visit`, and return the statuses.
 
         Batches come in any order, from several threads. With `summed` off, the probabilities
         are those of `labels`, whatever the level.
         """
-        status = np.empty(len(people), np.uint8)
+        statuses = np.empty(len(people), np.uint8)
         membership = self._membership if summed else None
-        block = max(_BLOCK, 4 * self._graph.batch_size)
+        size = max(_BLOCK, 4 * self._graph.batch_size)
 
         def score_block(start: int) -> None:
-            names = people.names[start : start + block]
-            ids, lengths, status[start : start + block] = self._encode(names)
-            for rows in _batches(lengths, self._graph.batch_size):
-                visit(rows + start, self._graph.run(ids.take(rows, 0), self._bias, membership))
+            block = slice(start, start + size)
+            readings = readings_of(people.part(block), self.options.full_names)
+            spelled = self._score(readings, lambda rows, p: visit(rows + start, p), membership)
+            statuses[block] = np.where(readings.statuses, readings.statuses, spelled)
 
-        starts = range(0, len(people), block)
+        starts = range(0, len(people), size)
         if self.options.threads == 1 or len(starts) < 2:
             for start in starts:
                 score_block(start)
@@ -111,30 +152,62 @@ class Scorer:
 
             with ThreadPoolExecutor(self.options.threads) as pool:
                 list(pool.map(score_block, starts))
-        return status
+        return statuses
+
+    def _score(
+        self, readings: Readings, visit: Visitor, membership: NDArray[np.float32] | None
+    ) -> Statuses:
+        """A lone surname of one word takes one run of the graph. All others are blended."""
+        people = readings.likeliest
+        is_blended = np.zeros(len(people), bool)
+        if self.uses_given and people.given is not None:
+            is_blended = np.fromiter(map(bool, people.given), bool, len(people))
+        for other in readings.others:
+            is_blended[other.rows] = True
+
+        statuses = np.empty(len(people), np.uint8)
+        lone = (~is_blended).nonzero()[0]
+        if len(lone):
+            names = people.names if len(lone) == len(people) else people.take(lone.tolist()).names
+            ids, lengths, statuses[lone] = self.source.vectorizer.encode(names)
+            if self.source.metadata.evidence.part:
+                may_be_double = has_several_words(ids)
+                is_blended[lone[may_be_double]], lengths[may_be_double] = True, 0
+            for rows in self._graph.batches(lengths):
+                visit(lone[rows], self._graph.run(ids.take(rows, 0), self._bias, membership))
+
+        blended = is_blended.nonzero()[0]
+        if len(blended):
+            blend = self._blender.blend(readings, blended)
+            statuses[blended] = blend.statuses
+            for rows, found in blend.batches():
+                visit(blended[rows], found if membership is None else found @ membership)
+        return statuses
+
+    @cached_property
+    def _blender(self) -> Blender:
+        from surnamer.blending import Blender
+
+        return Blender(self.source, self._graph, self._bias)
 
     def statuses(self, people: People) -> Statuses:
-        """What `scan` would return, without running the model."""
-        blocks = (
-            people.names[start : start + _BLOCK] for start in range(0, len(people) + 1, _BLOCK)
-        )
-        return np.concatenate([self._encode(names)[2] for names in blocks])
+        """What `scan` would return, without scoring."""
+        statuses = np.empty(len(people), np.uint8)
+        for start in range(0, len(people), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            readings = readings_of(people.part(block), self.options.full_names)
+            spelled = self.source.vectorizer.encode(readings.likeliest.names).statuses
+            statuses[block] = np.where(readings.statuses, readings.statuses, spelled)
+        return statuses
 
     def surnames(self, people: People) -> list[str]:
         """Each person's surname, under the likeliest reading."""
-        order = self.options.full_names
-        return [surname_of(name, order) for name in people.names] if order else people.names
-
-    def _encode(self, names: list[str]) -> Encoded:
-        return self.bundle.vectorizer.encode(self.surnames(People(names)))
+        return read_people(people, self.options.full_names).names
 
 
-def _batches(lengths: NDArray[np.intp], size: int) -> Iterator[NDArray[np.intp]]:
-    """Scorable rows in batches of like length: a graph skips what is padding in a whole batch."""
-    order = lengths.astype(np.uint16).argsort(kind="stable")
-    order = order[len(order) - np.count_nonzero(lengths) :]
-    size = min(size, max(128, len(order) // 6))
-    return (order[start : start + size] for start in range(0, len(order), size))
+def _check_level(bundle: Bundle, level: str) -> None:
+    if level == ORIGIN and level not in bundle.labels.levels:
+        raise SurnamerError(f"The model {bundle.name} knows no origins. Use mlp or cnn for them.")
 
 
 def check_count(what: str, value: object) -> None:

@@ -14,7 +14,7 @@ from surnamer.errors import SurnamerError
 from surnamer.model.devices import DEVICES
 from surnamer.model.labels import BASE_LEVEL
 from surnamer.model.priors import NAMED_PRIORS
-from surnamer.names.fullnames import NAME_ORDERS
+from surnamer.names.plain import FULL_NAMES
 from surnamer.predictor import Predictor
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ _SHARED = [
     ),
     click.option(
         "--full-names",
-        type=click.Choice(NAME_ORDERS),
+        type=click.Choice(FULL_NAMES),
         help="The order of whole names; never takes every value as a surname.  "
         "[default: each value is read for what it is]",
     ),

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from surnamer.model.labels import Labels
+    from surnamer.model.metadata import Metadata
 
 NAMED_PRIORS = ("default", "uniform", "population")
 _RULED_OUT = -1e9  # finite, because GPU shaders need not honour infinity
@@ -42,6 +43,22 @@ def prior_shares(labels: Labels, prior: str | Mapping[str, float]) -> NDArray[np
         raise SurnamerError("The prior's weights are all zero. Give at least one label a weight.")
     shares = np.array(weights, np.float64) / max(weights)
     return shares / float(shares.sum())
+
+
+def origin_shares(
+    countries: Labels, origins: Metadata, prior: str | Mapping[str, float]
+) -> NDArray[np.float64]:
+    """A share for each origin. A prior over countries becomes the mix of origins in them."""
+    if hasattr(prior, "items"):
+        finder = origins.labels.finder()
+        is_over_origins = all(str(label).casefold() in finder for label in prior)
+    else:
+        is_over_origins = prior != "population"
+    if is_over_origins or origins.origin_mix is None:
+        return prior_shares(origins.labels, prior)
+    mix = np.array([origins.origin_mix[code] for code in countries.codes])
+    shares: NDArray[np.float64] = prior_shares(countries, prior) @ (mix / mix.sum(1, keepdims=True))
+    return shares
 
 
 def _weights_by_label(labels: Labels, given: Mapping[str, float]) -> list[float]:

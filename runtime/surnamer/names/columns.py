@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from surnamer.errors import SurnamerError
+from surnamer.names.people import People
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -70,6 +71,35 @@ def index_of(names: object) -> Any:
     return names.index if pandas and isinstance(names, pandas.Series) else None
 
 
+def as_people(names: object, given: object) -> People:
+    people = People(as_list(names), None if given is None else as_list(given))
+    if people.given is not None:
+        _check_length("given names", len(people.given), len(people))
+        index, other = index_of(names), index_of(given)
+        if index is not None and other is not None and not index.equals(other):
+            raise SurnamerError(
+                "The names and the given names have different indexes, so rows may not match. "
+                "Take both from one table, or pass given.to_numpy() to match them by position."
+            )
+    return people
+
+
+def as_counts(counts: object, people: int) -> NDArray[np.float64]:
+    try:
+        numbers = np.array(_values(counts), np.float64)
+    except (SurnamerError, TypeError, ValueError):
+        numbers = np.array([np.nan])
+    if numbers.ndim != 1 or not (np.isfinite(numbers) & (numbers >= 0)).all():
+        raise SurnamerError("counts must be a list of numbers, 0 or more: one for each name.")
+    _check_length("counts", len(numbers), people)
+    return numbers
+
+
+def _check_length(what: str, found: int, names: int) -> None:
+    if found != names:
+        raise SurnamerError(f"There are {names:,} names but {found:,} {what}. Give one for each.")
+
+
 def factorize(values: list[str]) -> tuple[list[str], NDArray[np.intp]]:
     """The distinct values in order of appearance, and where each value is among them."""
     seen: defaultdict[str, int] = defaultdict(count().__next__)
@@ -77,19 +107,30 @@ def factorize(values: list[str]) -> tuple[list[str], NDArray[np.intp]]:
     return list(seen), positions
 
 
-def distinct(names: Any) -> tuple[list[str], NDArray[np.intp] | None]:
-    """The names to score, and each input's place among them if repeats were worth removing."""
+def distinct_people(names: Any, given: Any) -> tuple[People, NDArray[np.intp] | None]:
+    """The people to score, and each input's place among them if repeats were worth removing."""
+    if given is not None:  # pairs seldom repeat, and the scorer finds the repeats of each column
+        return as_people(names, given), None
+    texts, positions = _distinct_by_arrow(names) or (as_list(names), None)
+    if positions is None and _repeats_often(texts):
+        texts, positions = factorize(texts)
+    return People(texts), positions
+
+
+def _distinct_by_arrow(names: Any) -> tuple[list[str], NDArray[np.intp]] | None:
+    """In a long column of text, Arrow finds the repeats before any Python string is made."""
     arrow = sys.modules.get("pyarrow")
     is_column = type(names).__module__.startswith(("pyarrow", "polars", "pandas"))
-    if arrow and is_column and len(getattr(names, "shape", [0])) == 1 and len(names) > _LONG:
-        # Arrow finds the repeats before any Python string is made. It refuses mixed objects.
-        with suppress(arrow.ArrowException, TypeError, ValueError):
-            chunks = arrow.chunked_array([names] if isinstance(names, arrow.Array) else names)
+    if not (arrow and is_column and len(getattr(names, "shape", [0])) == 1 and len(names) > _LONG):
+        return None
+    with suppress(arrow.ArrowException, TypeError, ValueError):  # it refuses mixed objects
+        chunks = arrow.chunked_array([names] if isinstance(names, arrow.Array) else names)
+        # Only text will do: Polars hands over the addresses of an Object column's values.
+        if "string" in str(chunks.type):
             encoded = chunks.dictionary_encode().combine_chunks()
             texts = [*as_list(encoded.dictionary), ""]
             return texts, encoded.indices.cast("int64").fill_null(len(texts) - 1).to_numpy()
-    texts = as_list(names)
-    return factorize(texts) if _repeats_often(texts) else (texts, None)
+    return None
 
 
 def _repeats_often(names: list[str]) -> bool:
