@@ -74,8 +74,8 @@ def trust(evaluation: Evaluation) -> str:
     scores = evaluation.scores
     error, right = (scores["metrics"][name]["value"] for name in ("calibration_error", "top_1"))
     claimed = sum(one["confidence"] * one["rows"] for one in scores["reliability"]) / scores["rows"]
-    chance = _error_by_chance(scores["reliability"], evaluation.surname_count)
-    could_be_chance = error > _TRUSTED_ERROR and error < 2 * chance
+    by_chance = _largest_error_by_chance(scores["reliability"], evaluation.surname_count)
+    could_be_chance = _TRUSTED_ERROR < error < by_chance
     if evaluation.surname_count < _FEW_SURNAMES or could_be_chance:
         return "The file has too few surnames to tell."
     gap = f"differs from how often it is right by {100 * error:.1f} points on average"
@@ -90,12 +90,15 @@ def trust(evaluation: Evaluation) -> str:
     )
 
 
-def _error_by_chance(bins: list[dict[str, Any]], surname_count: float) -> float:
-    """The calibration error that a perfectly calibrated model would show on so many surnames."""
+def _largest_error_by_chance(bins: list[dict[str, Any]], surname_count: float) -> float:
+    """A calibration error that a perfect model would seldom pass on so many surnames."""
     everyone = sum(one["rows"] for one in bins)
-    variances = (
-        one["rows"] / everyone * one["confidence"] * (1 - one["confidence"]) / surname_count
+    variances = [
+        max(one["confidence"] * (1 - one["confidence"]), 0) * one["rows"] / everyone / surname_count
         for one in bins
-    )
-    # A normal error's mean size is the root of 2 / pi times its variance.
-    return sum(math.sqrt(2 / math.pi * max(variance, 0)) for variance in variances)
+    ]
+    # The error sums the sizes of the bins' gaps. The size of a normal gap of variance v has the
+    # mean sqrt(2v / pi), and the variance (1 - 2 / pi) v.
+    mean = sum(math.sqrt(2 * variance / math.pi) for variance in variances)
+    spread = math.sqrt((1 - 2 / math.pi) * sum(variances))
+    return mean + 2 * spread

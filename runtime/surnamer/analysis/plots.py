@@ -70,7 +70,8 @@ def curves_png(first_fit: Epochs, final_fit: Epochs) -> bytes:
         loss = panels[0]
         _curve(loss, first_fit, "train_loss", label="on the names it learns from", color="C0")
         _curve(loss, first_fit, "val_loss", label="on held-out names", color="C1")
-        _curve(loss, final_fit, "train_loss", label="in the final fit, on all names", color="C2")
+        final = "in the final fit, on all names"  # dotted, as it can lie on the first fit's curve
+        _curve(loss, final_fit, "train_loss", label=final, color="C2", linestyle=":", marker="x")
         loss.set(ylabel="Loss (lower is better)")
         if has_accuracy:
             _curve(panels[1], first_fit, "val_accuracy", color="C1")
@@ -85,4 +86,4 @@ def curves_png(first_fit: Epochs, final_fit: Epochs) -> bytes:
 def _curve(axes: Axes, epochs: Epochs, key: str, **style: Any) -> None:
     if epochs and key in epochs[0]:
         values = [float(epoch[key]) for epoch in epochs]
-        axes.plot(range(1, len(values) + 1), values, ".-", **style)
+        axes.plot(range(1, len(values) + 1), values, **({"marker": "."} | style))
