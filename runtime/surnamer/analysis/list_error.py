@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from surnamer.analysis.intervals import wilson
 from surnamer.model.labels import BASE_LEVEL
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 
 _THOUSAND = 1000
 _ROUNDS = 30
+_BORROWED_PEOPLE = 10  # an answer's own held-out people are joined by this many of the average
+_MOST_LOST = 0.9
+_UNMEASURED_LOST = 0.25  # for a bundle without the figures: that of a poor model
 
 
 def measure_list_error(
@@ -57,6 +61,26 @@ def measure_list_error(
         return {"people": _whole(totals), "lost": _whole(_THOUSAND * shares)}
 
     return {level: by_answer(level) for level in levels}
+
+
+def most_lost(list_error: Any, level: str, answers: int) -> Floats:
+    """For each answer, the most of its people that the model can be expected to credit elsewhere.
+
+    It is the upper end of Wilson's interval, so a model that was tried on few people gets more.
+    """
+    try:
+        people, lost = np.array([list_error[level][key] for key in ("people", "lost")], np.float64)
+        is_sound = people.shape == (answers,) and people.sum() > 0 and (people >= 0).all()
+        is_sound = is_sound and np.isfinite(people @ lost)
+    except (LookupError, TypeError, ValueError):
+        is_sound = False
+    if not is_sound:
+        return np.full(answers, _UNMEASURED_LOST)
+    lost = (lost / _THOUSAND).clip(0, 1)
+    average = people @ lost / people.sum()
+    borrowed = np.minimum(_BORROWED_PEOPLE, people.sum() - people)
+    pooled = (people * lost + borrowed * average) / (people + borrowed)
+    return wilson(pooled, people + borrowed).high.clip(max=_MOST_LOST)
 
 
 def _likeliest_shares(likelihoods: Floats, weights: Floats) -> Floats:
