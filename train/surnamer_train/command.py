@@ -6,9 +6,10 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
+from surnamer.commands.options import once_option
 from surnamer.commands.terminal import Command, printable
 from surnamer.errors import needs_extra
-from surnamer_train.config import DEFAULT_RUN, Recipe, Settings, read_options
+from surnamer_train.config import DEFAULT_RUN, PATH_OPTIONS, Recipe, Settings, read_options
 from surnamer_train.options import AUTO
 from surnamer_train.threads import sleeping_threads
 
@@ -24,6 +25,8 @@ def _flag(spec: Field[Any]) -> click.Option:
         return click.Option([name], is_flag=True, default=None, help=spec.metadata["help"])
     if kind is bool:
         return click.Option([f"{name}/--no-{name[2:]}"], default=None, help=text)
+    if kind is str:
+        return click.Option([name], multiple=True, callback=_only_value, help=text)
     if get_origin(kind) is not tuple:
         return click.Option([name], type=_click_type(kind), help=text)
     item = _click_type(get_args(kind)[0])
@@ -36,6 +39,14 @@ def _flag(spec: Field[Any]) -> click.Option:
 
     each = "|".join(item.choices) if isinstance(item, click.Choice) else "N"
     return click.Option([name], callback=split, metavar=f"{each},...", help=text)
+
+
+def _only_value(context: click.Context, flag: click.Parameter, values: tuple[str, ...]) -> Any:
+    """click would keep the last value, and so drop a file without a word."""
+    if len(values) > 1:
+        advice = "Join the files into one." if flag.name in PATH_OPTIONS else "Give it once."
+        raise click.ClickException(f"{flag.opts[0]} is given {len(values)} times. {advice}")
+    return values[0] if values else None
 
 
 def _click_type(kind: Any) -> Any:
@@ -56,11 +67,11 @@ def _to_standard_error(note: str) -> None:
     show_default=True,
     help="Run folder.",
 )
-@click.option("--config", type=click.Path(path_type=Path), help="TOML file of options; flags win.")
+@once_option("--config", type=click.Path(path_type=Path), help="TOML file of options; flags win.")
 @click.option("--resume", is_flag=True, help="Continue the interrupted run in --out.")
 @click.option("--overwrite", is_flag=True, help="Replace a run that is already there.")
 def main(out: Path, config: Path | None, resume: bool, overwrite: bool, **flags: Any) -> None:
-    """Train a model on labelled surnames. The defaults shown are those of --model mlp."""
+    """Train a model on labelled names. The defaults shown are those of --model mlp."""
     options = read_options(config) if config else {}
     options |= {name: value for name, value in flags.items() if value is not None}
     with sleeping_threads():

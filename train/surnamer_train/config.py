@@ -83,14 +83,17 @@ class RunSettings:
     """What the surname model and the given-name model share."""
 
     data: str = option("", "Table of surnames or whole names, with their labels.")
-    column: str = option("", "Heading of the name column.")
-    label_column: str = option("", "Heading of the label column.")
-    given_column: str = option("", "Heading of the given-name column.")
+    column: str = option("", "Heading or number of the name column.")
+    label_column: str = option("", "The same for the label column.")
+    given_column: str = option("", "The same for the given names, in --given-data if there is one.")
     no_given: bool = option(False, "Learn from surnames alone.")
     given_data: str = option("", "A separate table of given names, with their labels.")
     people_data: str = option("", "Other people with both names, on whom the two are weighed.")
     sheet: str = option("", "The sheet of --data, if that is a workbook.")
     decimal: Literal["", ".", ","] = option("", "The decimal mark of counts.")
+    quotes: Literal["auto", "strict", "none"] = option(
+        "auto", "Whether quotes enclose cells, as in CSV (strict), or are plain text (none)."
+    )
     encoding: str = option("utf-8", "Text encoding of the files.")
     full_names: Literal["", "given-family", "family-given", "never"] = option(
         "", "The order of whole names, or never to take each value as a surname."
@@ -224,6 +227,8 @@ def read_options(path: Path) -> dict[str, Any]:
     if set(names_of(Recipe)) <= set(options):  # a run's config.toml, which lists every option
         make_config(options)
         _drop_idle(options)
+        if "licence" not in options:  # saved by 0.1.0, where no order meant no reading
+            options["full_names"] = options.get("full_names") or "never"
     return with_absolute_paths(options, path.parent)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from surnamer.errors import SurnamerError
-from surnamer.model.labels import Labels
+from surnamer.model.labels import MAX_LABELS, Labels
 from surnamer.names.vectorizer import Vectorizer
 from surnamer_train.alphabet import extend_vectorizer, fit_vectorizer
 from surnamer_train.config import Config, Settings
@@ -101,6 +101,11 @@ def _trainable_labels(rows: Rows) -> list[str]:
     if len(codes) < 2:
         found = f"only one class ({codes[0]})" if codes else "no surname with letters"
         raise SurnamerError(f"{rows.file} has {found} to train on. It needs two classes or more.")
+    if len(codes) > MAX_LABELS:
+        raise SurnamerError(
+            f"{rows.file} has {len(codes):,} labels, over the limit of {MAX_LABELS:,}. "
+            "Check --label-column."
+        )
     return codes
 
 

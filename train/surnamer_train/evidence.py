@@ -138,7 +138,6 @@ def _held_out_people(surnames: Trained, given: Trained | None, others: Rows | No
 
 def _scored(rows: Rows, surname: Judge, given: Judge | None) -> _People:
     whole = surname.logs(rows.names)
-    firsts, lasts = _surname_ends(rows.names)
     given_logs = torch.zeros_like(whole)
     if given is not None and rows.given is not None:
         first_words, last_words = end_words(rows.given)
@@ -147,16 +146,9 @@ def _scored(rows: Rows, surname: Judge, given: Judge | None) -> _People:
         labels=torch.from_numpy(rows.labels),
         counts=torch.from_numpy(rows.counts),
         whole=whole,
-        ends=surname.logs(firsts) + surname.logs(lasts),
+        ends=surname.logs_of_ends(rows.names),
         given=given_logs,
     )
-
-
-def _surname_ends(surnames: list[str]) -> tuple[list[str], list[str]]:
-    """The first and the last part of each double surname; "" for any other."""
-    parts = [[surname] for surname in surnames]
-    ends = [some if len(some) > 1 else [""] for some in parts]
-    return [some[0] for some in ends], [some[-1] for some in ends]
 
 
 def _paired(people: _People, given: Trained) -> _People:

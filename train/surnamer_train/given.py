@@ -4,16 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from surnamer.names.given import given_words
 from surnamer_train.corpus import Indices, Weights
 from surnamer_train.rows import Rows
 from surnamer_train.split import Fold
 
 FEWEST_GIVEN_NAMES = 10
 _MOST_BORROWED, _LEAST_BORROWED_A_LABEL = 200_000, 200
-
-
-def given_words(text: str) -> list[str]:
-    return [word for word in text.split() if len(word.strip(".")) > 1 or not word.isascii()]
 
 
 @dataclass(frozen=True)

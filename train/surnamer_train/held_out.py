@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
+from surnamer.names.parts import PartFinder
 from surnamer_train.corpus import Indices, Weights
 from surnamer_train.dataset import Dataset
 from surnamer_train.models import Model, logits_of
@@ -25,9 +27,21 @@ class Judge:
 
     def logs(self, names: list[str]) -> Tensor:
         """Log-probabilities under the uniform prior; zeros for a name with no known letter."""
-        ids, lengths, _ = self.data.vectorizer.encode(names)
-        logs = torch.zeros(len(names), self.model.classes)
-        if len(scorable := np.flatnonzero(lengths)):
+        return self._logs(self.data.vectorizer.encode(names).ids)
+
+    def logs_of_ends(self, surnames: list[str]) -> Tensor:
+        """Those of a double surname's first part plus those of its last; zeros for any other."""
+        vectorizer, finder = self.data.vectorizer, PartFinder(self.data.vectorizer)
+        parts = [finder.parts(vectorizer.spell_in_full(surname)[0]) for surname in surnames]
+        firsts, lasts = (
+            vectorizer.pad([vectorizer.shortened(own[end]) if own[1:] else "" for own in parts])
+            for end in (0, -1)
+        )
+        return self._logs(firsts) + self._logs(lasts)
+
+    def _logs(self, ids: NDArray[np.int32]) -> Tensor:
+        logs = torch.zeros(len(ids), self.model.classes)
+        if len(scorable := np.flatnonzero(ids.any(1))):
             logits = logits_of(self.model, torch.from_numpy(ids[scorable]))
             logs[scorable] = (logits - torch.tensor(self.data.labels.prior).log()).log_softmax(1)
         return logs

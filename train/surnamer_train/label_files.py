@@ -18,7 +18,7 @@ def read_labels(settings: Settings, codes: list[str], prior: list[float]) -> Lab
     """Each other column of a labels file is a level, or names one: `group_name` names `group`."""
     if not settings.labels:
         return Labels(codes=codes, names=codes, prior=prior, population=None, levels={})
-    table = _rows_for(codes, read_label_table(settings.labels, settings.encoding))
+    table = _rows_for(codes, _table(settings.labels, settings))
     columns = table.columns
     shown = columns.get(_NAME) or columns.get(BASE_LEVEL) or codes
     others = [key for key in columns if key not in (_NAME, _POPULATION, BASE_LEVEL)]
@@ -41,13 +41,18 @@ def read_labels(settings: Settings, codes: list[str], prior: list[float]) -> Lab
     )
 
 
+def _table(path: str, settings: Settings) -> LabelTable:
+    return read_label_table(path, settings.encoding, settings.decimal or None)
+
+
 def _rows_for(codes: list[str], table: LabelTable) -> LabelTable:
     row_of = {code.casefold(): row for row, code in enumerate(table.codes)}
     if absent := [code for code in codes if code.casefold() not in row_of]:
         raise SurnamerError(f"{table.file} lacks these labels: {listed(absent)}. Add their rows.")
     rows = [row_of[code.casefold()] for code in codes]
     columns = {key: [cells[row] for row in rows] for key, cells in table.columns.items()}
-    return replace(table, codes=codes, columns=columns)
+    values = {key: [cells[row] for row in rows] for key, cells in table.values.items()}
+    return replace(table, codes=codes, columns=columns, values=values)
 
 
 def _parents(table: LabelTable, level: str) -> list[str]:
@@ -66,7 +71,7 @@ def read_origin_mix(settings: Settings, origins: list[str]) -> OriginMix | None:
     """From a file with a row for each country, and a column for each of the model's labels."""
     if not settings.origin_mix:
         return None
-    table = read_label_table(settings.origin_mix, settings.encoding)
+    table = _table(settings.origin_mix, settings)
     headings = [heading_key(origin) for origin in origins]
     if odd := sorted(set(headings) ^ set(table.columns)):
         raise SurnamerError(

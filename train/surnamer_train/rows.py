@@ -7,12 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from surnamer.errors import SurnamerError, listed
-from surnamer.model.labels import MAX_LABELS
+from surnamer.names.people import People
+from surnamer.reading.reader import read_people
+from surnamer.tables.headings import GIVEN
 from surnamer.tables.labelled import TEST, VAL, Examples, read_examples
 from surnamer.tables.reader import Source
 from surnamer_train.config import Settings
 from surnamer_train.corpus import Indices, Weights
 from surnamer_train.split import Mask
+
+# In a plain list of surnames, a few double ones read as whole names. They are no given-name data.
+_WHOLE_NAME_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -60,33 +65,47 @@ def read_surnames(settings: Settings) -> Rows:
     """The rows of --data, with their given names unless --given-data brings others."""
     if not settings.data:
         raise SurnamerError("There is nothing to train on. Name a file with --data.")
-    source = Source(settings.data, column=settings.column or None, encoding=settings.encoding)
-    if settings.full_names in ("given-family", "family-given"):
-        source = replace(source, full_names=settings.full_names)
+    ignores_given = settings.no_given or bool(settings.given_data)
+    source = replace(
+        _source(settings.data, settings),
+        column=settings.column or None,
+        given_column=None if ignores_given else settings.given_column or None,
+        no_given=ignores_given,
+        sheet=settings.sheet or None,
+    )
     rows = _rows(read_examples(source, settings.label_column or None))
     if rows.is_validation.all():
         raise SurnamerError(f"{rows.file} has no rows to train on. Check its split and count.")
-    if len(rows.codes) > MAX_LABELS:
-        raise SurnamerError(
-            f"{rows.file} has {len(rows.codes):,} labels, over the limit of {MAX_LABELS:,}. "
-            "Check --label-column."
-        )
-    return rows
+    rows = _as_read(rows, settings)
+    return replace(rows, given=None) if ignores_given else rows
 
 
 def read_given_names(settings: Settings, codes: list[str]) -> Rows:
     """The rows of --given-data, whose `names` are given names."""
-    column = settings.given_column or "given"
-    source = Source(settings.given_data, column=column, encoding=settings.encoding)
-    return _labelled_as(_rows(read_examples(source, settings.label_column or None)), codes)
+    source = replace(_source(settings.given_data, settings), column=settings.given_column or None)
+    rows = _rows(read_examples(source, settings.label_column or None, role=GIVEN))
+    return _labelled_as(rows, codes)
 
 
 def read_people_file(settings: Settings, codes: list[str]) -> Rows:
     """The rows of --people-data."""
-    source = Source(settings.people_data, encoding=settings.encoding)
+    source = _source(settings.people_data, settings)
     rows = _rows(read_examples(source, settings.label_column or None))
-    given = _rows(read_examples(replace(source, column="given"), settings.label_column or None))
-    return _labelled_as(replace(rows, given=given.names), codes)
+    return _labelled_as(_as_read(rows, settings), codes)
+
+
+def _source(path: str, settings: Settings) -> Source:
+    return Source(
+        path, encoding=settings.encoding, decimal=settings.decimal or None, quotes=settings.quotes
+    )
+
+
+def _as_read(rows: Rows, settings: Settings) -> Rows:
+    """Read each value as a prediction would. One that is no one person's name becomes ""."""
+    people = read_people(People(rows.names, rows.given), settings.full_names or None)
+    named = sum(map(bool, people.given or ()))
+    has_given = rows.given is not None or named >= _WHOLE_NAME_SHARE * len(rows)
+    return replace(rows, names=people.names, given=people.given if has_given else None)
 
 
 def _rows(examples: Examples) -> Rows:
@@ -99,11 +118,12 @@ def _rows(examples: Examples) -> Rows:
         file=examples.file,
         codes=examples.labels,
         names=examples.names,
-        given=None,
+        given=examples.given,
         labels=examples.label_ids,
         counts=examples.counts / person,
         is_validation=np.asarray(examples.splits) == VAL,
         left_out=examples.unlabelled,
+        columns=examples.columns,
     )
 
 

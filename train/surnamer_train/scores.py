@@ -86,8 +86,8 @@ def describe(run: Run) -> str:
     ]
     if facts["skipped_rows"]:
         lines.append(
-            f"Left out {facts['skipped_rows']:,} rows with no surname, no label, "
-            "or a label that no training row has."
+            f"Left out {facts['skipped_rows']:,} rows with no label, a label that no training "
+            "row has, or no one person's name (--full-names never takes values as they stand)."
         )
     for stage, epoch in facts["kept_epochs"].items():
         if "val_loss" in (kept := run.history[stage][epoch - 1]):
