@@ -141,7 +141,15 @@ class _Candidate:
         usual_width = median_low(map(_filled, self.below))
         if _filled(self.cells) == 1:  # pandas leaves its index without a heading
             return usual_width > 2
-        return len(self.cells) < usual_width and not _has_values(self.below[0])
+        if not self.is_sentence or _has_values(self.below[0]):
+            return False
+        # A row of words follows, which is likely the header if it is wider or has values below it.
+        return len(self.cells) < usual_width or any(map(_has_values, self.below))
+
+    @cached_property
+    def is_sentence(self) -> bool:
+        is_spaced = _is_prose(self.cells) and not any(map(_is_prose, self.below))
+        return is_spaced or self.cells[0].rstrip().endswith(":")
 
     def _shows_a_table(self, rows: Sequence[Row]) -> bool:
         """Whether some separator shows that this lone cell is not the heading of a plain list."""
@@ -156,12 +164,12 @@ class _Candidate:
 
     def _may_be_title(self) -> bool:
         """Whether a row below makes a better header, as "id,surname" under "By year, surname"."""
-        is_sentence = _is_prose(self.cells) or self.cells[0].rstrip().endswith(":")
+        is_remark = self.is_sentence or self.cells[0].startswith("#")
         for row in self.below:
             column = self._column_in(row)
             if column is None or _has_values(row) or list(row) == list(self.cells):
                 continue
-            if _filled(row) > _filled(self.cells) or (is_sentence and not _is_prose(row)):
+            if _filled(row) > _filled(self.cells) or is_remark:
                 return True
             if _filled(self.cells) == 1 and heading_key(row[column]) not in _ALSO_SURNAMES:
                 return True
@@ -210,9 +218,8 @@ def _likeliest_header(rows: list[_Candidate]) -> _Candidate:
     split = max(sorted({found.at.split for found in rows}), key=agreement)
     rows = [found for found in rows if found.at.split == split]
     for found in rows:
-        is_sentence = _is_prose(found.cells) and not any(map(_is_prose, found.below))
         stands_alone = _filled(found.cells) == 1 and looks_tabular(found.below)
-        if not (found.is_title or stands_alone or (is_sentence and found.below)):
+        if not (found.is_title or stands_alone or (found.is_sentence and found.below)):
             return found
     return rows[0]
 

@@ -131,7 +131,8 @@ GIVEN = Role(
     "given,given name,given names,first,first name,first names,fname,first nm,forename,forenames,"
     "christian name,vorname,vornamen,rufname,prénom,prénoms,nombres,primer nombre,nombre de pila,"
     "primeiro nome,nome próprio,prenome,voornaam,voornamen,förnamn,fornavn,etunimi,etunimet,"
-    "eesnimi,vardas,vārds,imię,imiona,křestní jméno,keresztnév,utónév,prenume,nama depan,"
+    "eesnimi,vardas,vārds,imię,imiona,"
+    "imię pierwsze,pierwsze imię,křestní jméno,keresztnév,utónév,prenume,nama depan,"
     "שם פרטי,الاسم الأول,名",
     "--given-column",
 )

@@ -55,7 +55,9 @@ class NumberParser:
         unsure = [text for text in texts if _GROUPED_BY["."].fullmatch(text.replace(",", "."))]
         has_points = any("." in text for text in unsure)
         # A program that parts cells with commas does not write decimal commas.
-        if not unsure or (self._delimiter == "," and not has_points):
+        if self._delimiter == "," and unsure and not has_points:
+            self._decimal = "."
+        if self._decimal or not unsure:
             return "."
         # If all have the same mark, both readings give the same ratios.
         have_one_mark = all(("." in text) == has_points for text in unsure)

@@ -102,6 +102,12 @@ def is_enclosed(
     return (opened - closed).cumsum()[:-1] > 0
 
 
+class _Line(NamedTuple):
+    start: int
+    stop: int
+    width: int  # how many cells it has if quotes are plain text
+
+
 class _Walk:
     """Judges each quote that starts a cell, in turn."""
 
@@ -119,7 +125,7 @@ class _Walk:
         self._undoubled = re.compile(
             rb'"(?:[^"\r\n]++|%b)*+(?<!%b)"%b' % (inner_quote, mark, ending)
         )
-        self._line, self._line_width = range(0), 0
+        self._line = _Line(0, 0, 0)
 
     def run(self) -> QuotedCells:
         text, position, settled = self._text, 0, len(self._text)
@@ -147,7 +153,7 @@ class _Walk:
         """Where a cell that breaks CSV's rule closes; None if its quote is plain text."""
         leaves_line = _LINE_END.search(self._text, start, next_quote)
         stands_alone = self._text[start + 1] in self._delimiter + b"\r\n"
-        is_ditto = stands_alone and self._width_of_line(start) == self._dialect.width
+        is_ditto = stands_alone and self._line_at(start).width == self._dialect.width
         may_be_text = not leaves_line or is_ditto or self._is_tabs or self._dialect.width is None
         if self._is_strict or not may_be_text:
             raise QuoteError(start, UNCLOSED if leaves_line else STRAY)
@@ -163,39 +169,40 @@ class _Walk:
         are_dittos = bool(inside) and inside[0] in edges and inside[-1] in edges
         is_implausible = are_dittos or (self._is_tabs and TAB in inside)
         if not _LINE_END.search(inside):
-            return not (is_implausible and self._width_of_line(start) == width)
-        if not self._lines_are_rows(start, stop, width):
+            return not (is_implausible and self._line_at(start).width == width)
+        are_rows = self._lines_as_rows(start, stop)
+        if not (are_rows[0] and are_rows[-1]):
             return True
-        if is_implausible:
+        are_mostly_rows = 4 * sum(are_rows) >= 3 * len(are_rows)
+        if is_implausible and are_mostly_rows:
             return False
         commas = inside.count(self._delimiter)
-        if b'""' in inside or 0 < commas == inside.count(self._delimiter + b" "):
-            return True  # written by CSV's rule, or prose
+        is_prose = 0 < commas == inside.count(self._delimiter + b" ")
+        if not is_implausible and (is_prose or b'""' in inside or not are_mostly_rows):
+            return True
         raise QuoteError(start, _AMBIGUOUS)
 
-    def _line_around(self, position: int) -> range:
-        end = _LINE_END.search(self._text, position)
-        assert end
-        known = self._line.start  # searching back no further keeps the walk linear
-        before = max(self._text.rfind(code, known, position) for code in (LF, CR))
-        return range(before + 1 if before >= 0 else known, end.start())
+    def _line_at(self, position: int) -> _Line:
+        """Positions only grow, so remembering one line keeps the walk linear."""
+        if position >= self._line.stop:
+            text, known = self._text, self._line.stop
+            start = max(text.rfind(code, known, position) for code in (LF, CR)) + 1
+            end = _LINE_END.search(text, position)
+            assert end
+            width = text.count(self._delimiter, start, end.start()) + 1
+            self._line = _Line(start, end.start(), width)
+        return self._line
 
-    def _width_of_line(self, position: int) -> int:
-        """How many cells the line at `position` has if quotes are plain text."""
-        if position not in self._line:
-            self._line = self._line_around(position)
-            self._line_width = (
-                self._text.count(self._delimiter, self._line.start, self._line.stop) + 1
-            )
-        return self._line_width
-
-    def _lines_are_rows(self, start: int, stop: int, width: int) -> bool:
-        """Whether the first and last line of a cell, and most others, are as wide as the header."""
-        first = self._line_around(start)
-        last = self._line = self._line_around(stop)
-        self._line_width = self._text.count(self._delimiter, last.start, last.stop) + 1
-        before = _IN_QUOTES.sub(b"", self._text[first.start : start])
-        after = _IN_QUOTES.sub(b"", self._text[stop + 1 : last.stop])
+    def _lines_as_rows(self, start: int, stop: int) -> list[bool]:
+        """For each line that two quotes span, whether it is as wide as the header."""
+        first, last = self._line_at(start), self._line_at(stop)
+        before, after = self._text[first.start : start], self._text[stop + 1 : last.stop]
         lines = (before + self._text[start : stop + 1] + after).splitlines()
-        are_rows = [line.count(self._delimiter) + 1 == width for line in lines if line]
-        return are_rows[0] and are_rows[-1] and 4 * sum(are_rows) >= 3 * len(are_rows)
+        widths = [{line.count(self._delimiter) + 1} for line in lines if line]
+        # Other quotes on the first and last line may be plain text too, or may enclose cells.
+        widths[0].add(first.width - self._enclosed_delimiters(before))
+        widths[-1].add(last.width - self._enclosed_delimiters(after))
+        return [self._dialect.width in possible for possible in widths]
+
+    def _enclosed_delimiters(self, text: bytes) -> int:
+        return b"".join(_IN_QUOTES.findall(text)).count(self._delimiter)

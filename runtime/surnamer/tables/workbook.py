@@ -76,7 +76,8 @@ class SheetRows:
         return f"row {self.first_row + row}"
 
     def unusual(self) -> NDArray[np.intp]:
-        return np.flatnonzero([bool(row) and str(row[0]).startswith("#") for row in self.typed])
+        firsts = (str(row[0]) if row else "" for row in self.typed)
+        return np.flatnonzero([first.startswith(("#", "\ufeff")) for first in firsts])
 
     def overlong(self) -> NDArray[np.intp]:
         return np.empty(0, np.intp)  # no cell can push another aside

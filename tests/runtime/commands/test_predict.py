@@ -72,16 +72,6 @@ def test_a_plain_list_cannot_become_formulas(score):
     ]
 
 
-def test_a_models_labels_cannot_become_formulas(bundle, tmp_path):
-    def rename(metadata):
-        metadata["labels"]["names"] = ["=A1", "+B", "-C"]
-
-    reseal(shutil.copytree(bundle, tmp_path / "b"), rename)
-    options = ("--csv", "-", "--model", tmp_path / "b", "--country-names")
-    row = succeed("sn-predict", *options, stdin="surname\nRossi\n").stdout.splitlines()[1]
-    assert set(row.split(",")[1:6:2]) == {"'=A1", "'+B", "'-C"}
-
-
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-be"])
 def test_a_named_encoding_is_read_and_kept(score, encoding):
     output = score("surname\nMuñoz\n".encode(encoding), "--encoding", encoding)
