@@ -10,8 +10,6 @@ import numpy as np
 
 from surnamer.errors import SurnamerError, needs_extra
 from surnamer.names.statuses import STATUS_WORDS
-from surnamer.shares import Composition as Composition
-from surnamer.shares import Share as Share
 
 if TYPE_CHECKING:
     import pandas as pd

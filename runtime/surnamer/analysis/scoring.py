@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from surnamer.names.people import People
 from surnamer.names.statuses import STATUS_WORDS, Status
+from surnamer.reading.authors import each_person
 from surnamer.scorer import Scorer
 from surnamer.tables.answers import Answers, NewColumns, Piece, Writer
 from surnamer.tables.reader import Block, Table
@@ -101,8 +102,6 @@ def _without(people: People, rows: list[int]) -> People:
 
 def _separated(people: People) -> tuple[People, NDArray[np.intp] | None]:
     """Each person apart, and the row of each if any cell held several."""
-    from surnamer.reading.authors import each_person
-
     names, rows = each_person(people.names)
     if rows is None or people.given is None:
         return People(names, people.given), rows

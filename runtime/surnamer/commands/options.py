@@ -120,12 +120,7 @@ def predictor_from(options: dict[str, Any]) -> Predictor:
 
         prior = read_prior(prior, options["decimal"])
     chosen = {name: options[name] for name in ("level", "device", "threads", "full_names")}
-    predictor = Predictor(options["model"], prior=prior, **chosen)
-    if not hasattr(predictor._scorer, "top"):  # until the Scorer ranks
-        predictor._scorer.top = lambda people, *a, **o: predictor.predict_batch(
-            people.names, *a, **o
-        )
-    return predictor
+    return Predictor(options["model"], prior=prior, **chosen)
 
 
 def source_from(path: str, options: dict[str, Any]) -> "Source":

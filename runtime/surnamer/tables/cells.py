@@ -1,14 +1,11 @@
-"""Cell values: those that stand for nothing, typed ones as text, and text that must stay text."""
+"""Cell values: typed ones as text, and text that must stay text."""
 
 import datetime
 import json
 import re
 
-# What spreadsheets and databases write for a missing value.
-MISSING = [
-    *("n/a", "n.a.", "#n/a", "#na", "<na>", "\\n", "(null)", "<null>", "(blank)", "(none)"),
-    *("#value!", "#ref!", "#name?", "#null!", "#num!", "#div/0!"),
-]
+from surnamer.names.nonnames import MISSING as MISSING
+
 _NEEDS_QUOTES = re.compile('[,;\t|"\r\n]|^ ')
 _FORMULA = re.compile("[\t\r]|\\s*[-=+@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"[-+][\d .,]*")  # -3 and +44 20 compute nothing

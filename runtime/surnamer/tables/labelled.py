@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from surnamer.errors import SurnamerError, listed
 from surnamer.names.columns import factorize
+from surnamer.names.nonnames import MISSING
 from surnamer.names.people import People
-from surnamer.tables.cells import MISSING
 from surnamer.tables.headings import CODE, COUNT, LABEL, SPLIT, SURNAME, Role, heading_key
 from surnamer.tables.numbers import NumberParser
 from surnamer.tables.reader import Block, Source, Table, open_table
@@ -135,12 +135,7 @@ def read_examples(
     """Every row that has a label. Labels that differ only in letter case or spacing are one."""
     with open_table(source, role) as table:
         blocks = list(_ExampleReader(table, label_column))
-    examples = _respelled(_joined(blocks), {})
-    if source.full_names:  # until training reads the names itself
-        from surnamer.names.fullnames import surname_of
-
-        return replace(examples, names=[surname_of(n, source.full_names) for n in examples.names])
-    return examples
+    return _respelled(_joined(blocks), {})
 
 
 def _joined(blocks: list[Examples]) -> Examples:

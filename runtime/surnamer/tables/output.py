@@ -74,7 +74,7 @@ def open_writer(path: Path | None, table: Table, new: NewColumns) -> Iterator[Wr
         table.grid.close()  # Windows cannot replace a file that is open, and it may be the output
 
 
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_table(path: Path | None, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a small table of text, numbers and None in the format that its name asks for."""
     chosen, records = format_of(path), list(rows)
     with _stream(path) as stream:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from surnamer.errors import SurnamerError
-from surnamer.tables.cells import MISSING
+from surnamer.names.nonnames import MISSING
 from surnamer.tables.grid import Grid, Rows
 from surnamer.tables.headings import heading_key, keys_of
 

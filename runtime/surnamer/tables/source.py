@@ -15,7 +15,6 @@ class Source:
     column: str | None = None
     encoding: str = "utf-8"
     no_header: bool | None = None  # None where a file without a header would be of no use
-    full_names: str | None = None  # unused; goes once training stops passing it
     _: KW_ONLY
     given_column: str | None = None
     no_given: bool = False
