@@ -119,10 +119,7 @@ class Predictor:
         """
         people, positions = distinct_people(names, given)
         best = self._scorer.top(people, k, min_probability=min_probability)
-        columns = [best.label_indices, best.probabilities, best.status_indices]
-        if positions is not None:
-            columns = [column.take(positions, 0) for column in columns]
-        return Predictions(self._scorer.answers_or_blank, *columns, index=index_of(names))
+        return self._scorer.taken(best, positions, index_of(names))
 
     def predict_proba(
         self, names: Iterable[object], *, given: Iterable[object] | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from surnamer.model.metadata import GIVEN, ORIGIN
 from surnamer.model.priors import origin_shares, prior_bias, prior_shares
 from surnamer.model.ranking import Ranker
 from surnamer.model.session import open_graph
+from surnamer.names.columns import without_repeats
 from surnamer.names.people import People
 from surnamer.names.plain import FullNames, check_full_names, is_plain
 from surnamer.names.statuses import Status
@@ -91,9 +92,7 @@ class Scorer:
     def one(self, name: str, given: str = "") -> NDArray[np.float32] | None:
         """One person's probabilities, good until this thread's next call; None if unscorable."""
         if given or not is_plain(name):
-            found: list[NDArray[np.float32]] = []
-            self.scan(People([name], [given]), lambda _, rows: found.append(rows[0]))
-            return found[0] if found else None
+            return self._one_person(name, given)
         spelling, _ = self.source.vectorizer.spell(name)
         if not spelling:
             return None
@@ -104,12 +103,23 @@ class Scorer:
         row: NDArray[np.float32] = score(spelling)
         return row
 
+    def _one_person(self, name: str, given: str) -> NDArray[np.float32] | None:
+        from surnamer.reading.single import readings_of_one
+
+        if readings := readings_of_one(name, given, self.options.full_names):
+            row = self._blender.one(readings)
+            return row if row is None or self._membership is None else row @ self._membership
+        found: list[NDArray[np.float32]] = []
+        self.scan(People([name], [given]), lambda _, rows: found.append(rows[0]))
+        return found[0] if found else None
+
     def top(self, people: People, k: int, *, min_probability: float = 0.0) -> Predictions:
         """Each person's k likeliest answers; none if the best is below `min_probability`."""
         k = self.answer_count(k)
         is_number = isinstance(min_probability, int | float | np.number)
         if not is_number or not 0 <= min_probability <= 1:
             raise SurnamerError(f"min_probability is {min_probability}. Use a value from 0 to 1.")
+        people, positions = without_repeats(people)
         columns = np.full((len(people), k), -1, np.int16)
         probabilities = np.full((len(people), k), np.nan, np.float32)
 
@@ -120,10 +130,21 @@ class Scorer:
         if min_probability:
             weak = probabilities[:, 0] < min_probability
             columns[weak], probabilities[weak], statuses[weak] = -1, np.nan, Status.UNCERTAIN
-        return Predictions(self.answers_or_blank, columns, probabilities, statuses)
+        best = Predictions(self._answers_or_blank, columns, probabilities, statuses)
+        return best if positions is None else self.taken(best, positions)
+
+    def taken(
+        self, best: Predictions, positions: NDArray[np.intp] | None, index: object = None
+    ) -> Predictions:
+        """Those rows of `best`, or all, under a pandas index if there is one."""
+        columns: list[Any] = [best.label_indices, best.probabilities, best.status_indices]
+        if positions is not None:
+            columns = [column.take(positions, 0) for column in columns]
+        labels, probabilities, statuses = columns
+        return Predictions(self._answers_or_blank, labels, probabilities, statuses, index)
 
     @cached_property
-    def answers_or_blank(self) -> NDArray[np.object_]:
+    def _answers_or_blank(self) -> NDArray[np.object_]:
         """The answers, and then the "" that the position -1 picks."""
         return np.array([*self.answers, ""], object)
 
@@ -178,7 +199,7 @@ class Scorer:
 
         blended = is_blended.nonzero()[0]
         if len(blended):
-            blend = self._blender.blend(readings, blended)
+            blend = self._blender.block(readings, blended)
             statuses[blended] = blend.statuses
             for rows, found in blend.batches():
                 visit(blended[rows], found if membership is None else found @ membership)

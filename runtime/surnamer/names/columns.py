@@ -109,12 +109,17 @@ def factorize(values: list[str]) -> tuple[list[str], NDArray[np.intp]]:
 
 def distinct_people(names: Any, given: Any) -> tuple[People, NDArray[np.intp] | None]:
     """The people to score, and each input's place among them if repeats were worth removing."""
-    if given is not None:  # pairs seldom repeat, and the scorer finds the repeats of each column
-        return as_people(names, given), None
-    texts, positions = _distinct_by_arrow(names) or (as_list(names), None)
-    if positions is None and _repeats_often(texts):
-        texts, positions = factorize(texts)
-    return People(texts), positions
+    if given is None and (found := _distinct_by_arrow(names)):
+        return People(found[0]), found[1]
+    return without_repeats(as_people(names, given))
+
+
+def without_repeats(people: People) -> tuple[People, NDArray[np.intp] | None]:
+    """Pairs of names seldom repeat, so they stay; the scorer finds the repeats of each column."""
+    if people.given is None and _repeats_often(people.names):
+        texts, positions = factorize(people.names)
+        return People(texts), positions
+    return people, None
 
 
 def _distinct_by_arrow(names: Any) -> tuple[list[str], NDArray[np.intp]] | None:

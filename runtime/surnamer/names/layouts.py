@@ -8,7 +8,6 @@ factor of two in any of them changes few readings.
 import re
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 from surnamer.names.words import Kind
@@ -90,7 +89,6 @@ def is_organisation(shape: str) -> bool:
     return Kind.LIKELY_ORGANISATION in shape and sum(map(shape.count, _FULL_WORDS)) >= 2
 
 
-@lru_cache(maxsize=4096)
 def layouts_of(shape: str, order: Order) -> tuple[Layout, ...]:
     """Every layout that fits; none if the value is no person's name."""
     if len(shape) > MOST_WORDS or is_organisation(shape):

@@ -43,8 +43,9 @@ CHILD_OF = _words("oglu oğlu ogli o'g'li qizi qızı kizi kyzy uulu оглы к
 
 JOINERS = _words("& and und и")  # between two people
 ORGANISATIONS = _words(
-    "ltd co. limited inc incorporated llc llp plc corp corporation gmbh mbh pty pvt srl sarl ltda ооо "
-    "holdings industries enterprises technologies solutions systems services associates partners "
+    "ltd co. limited inc incorporated llc llp plc corp corporation gmbh mbh pty pvt srl "
+    "sarl ltda ооо holdings industries enterprises technologies solutions systems services "
+    "associates partners "
     "university universidad universidade université universität università universiteit "
     "университет institute institut instituto istituto институт college academy laboratory "
     "laboratories hospital clinic department ministry agency administration government council "

@@ -13,6 +13,11 @@ class PartFinder:
         cases = (str.lower, str.title, str.upper) if vectorizer.keeps_case else (str.lower,)
         self._particles = {vectorizer.spell(case(word))[0] for word in PARTICLES for case in cases}
 
+    def ends(self, spelling: str) -> tuple[str, str] | None:
+        """The first part and the last; None unless there are two or more."""
+        parts = self.parts(spelling) if SPACE in spelling or HYPHEN in spelling else []
+        return (parts[0], parts[-1]) if len(parts) > 1 else None
+
     def parts(self, spelling: str) -> list[str]:
         """Words between spaces and hyphens. A particle stays with the word after it.
 

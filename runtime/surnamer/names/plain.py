@@ -23,6 +23,7 @@ LONGEST_NAME = 1000  # characters; a longer value is no one person's name
 FIRST_UNSPACED = "\u2e80"  # Han, kana and Hangul, written without spaces, lie above this
 # Letters that a wrong encoding makes out of the second half of another letter.
 _SUSPECT_LETTERS = "ªµºƒˆŠŒŽšœžŸĽ"
+_NO_BREAKS = dict.fromkeys(map(ord, " ,'-"))
 
 
 class Effort(IntEnum):
@@ -58,6 +59,14 @@ def is_plain(value: str) -> bool:
     if not value.isalpha() or value in STAND_INS:
         return False
     return value.isascii() or not any(map(_effort_of, value))
+
+
+def is_plain_but_for_breaks(value: str) -> bool:
+    """Whether `value` is sure to need no tidying. Quicker than `efforts` for one value."""
+    if len(value) > LONGEST_NAME or value.strip() in STAND_INS:
+        return False
+    letters = value.removesuffix(".").replace(". ", "").replace(".,", "").translate(_NO_BREAKS)
+    return is_plain(letters)
 
 
 def efforts(values: Sequence[str]) -> NDArray[np.uint8]:

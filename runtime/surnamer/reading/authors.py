@@ -212,6 +212,4 @@ def _settle(doubts: list[_Doubt]) -> None:
 
 def _holds_given_name(name: str) -> bool:
     values = Values([tidied if isinstance(tidied := tidy(name), str) else ""])
-    return any(
-        ranked.given[0] for ranked in values.readings(values.groups, Order.ANY) if not ranked.rank
-    )
+    return any(ranked.given[0] for ranked in values.readings(Order.ANY) if not ranked.rank)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from surnamer.names.layouts import Order, is_organisation, layouts_of
+from surnamer.names.layouts import Order, is_organisation
 from surnamer.names.nonnames import STAND_INS
 from surnamer.names.people import People
 from surnamer.names.plain import Effort, FullNames
@@ -14,8 +14,9 @@ from surnamer.names.statuses import Status
 from surnamer.names.tidying import tidy
 from surnamer.names.words import Kind
 from surnamer.reading.authors import may_be_several, split_cells
-from surnamer.reading.readings import Alternatives, Readings
-from surnamer.reading.weighing import MOST_READINGS, Ranked, Values
+from surnamer.reading.plans import plan_for
+from surnamer.reading.readings import MOST_READINGS, Alternatives, Ranked, Readings
+from surnamer.reading.weighing import Values
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -65,10 +66,10 @@ class BlockReader:
             texts = list(map(_without_given, texts, self._given[0, rows]))
         values = Values(texts)
         suspects = [refused, *(rows[g.rows] for g in values.groups if may_be_several(g.shape))]
-        for ranked in values.readings(values.groups, order):
+        for ranked in values.readings(order):
             self._keep(ranked._replace(rows=rows[ranked.rows]), with_given=order != Order.NO_GIVEN)
         for group in values.groups:
-            if not layouts_of(group.shape, order):
+            if not plan_for(group.shape, order):
                 nameless = [at for at in group.rows if not _stands_as_it_is(texts[at], group.shape)]
                 self._statuses[rows[nameless]] = Status.NOT_A_NAME
         self._mark_several(np.concatenate(suspects))

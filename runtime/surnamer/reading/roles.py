@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -22,10 +23,11 @@ class RoleModel:
     def __init__(self) -> None:
         bundle = load_bundle(shipped_folder("words"))
         self._vectorizer, self._graph = bundle.vectorizer, open_graph(bundle, "cpu")
-        self._columns = [bundle.labels.codes.index(role) for role in ROLES]
+        self._columns = np.array([bundle.labels.codes.index(role) for role in ROLES])
         prior = np.array(bundle.labels.prior, np.float32)
         self._uniform_bias = -np.log(prior)
         self._prior = prior[self._columns]
+        self._per_thread = threading.local()
 
     def likelihoods(self, words: list[str]) -> NDArray[np.float32]:
         """(words, ROLES), up to a factor for each word. A word in an unknown script is neutral."""
@@ -33,7 +35,18 @@ class RoleModel:
         found = np.full((len(words), len(ROLES)), 1 / len(ROLES), np.float32)
         for rows in self._graph.batches(encoded.lengths):
             found[rows] = self._graph.run(encoded.ids.take(rows, 0), self._uniform_bias)
-        return found.take(self._columns, axis=1) + np.float32(_LEAST_LIKELIHOOD)
+        return self._floored(found)
+
+    def log_likelihoods_of_one(self, word: str) -> NDArray[np.float32]:
+        spelling, _ = self._vectorizer.spell(word)
+        if not spelling:
+            return np.log(self.likelihoods([word])[0])
+        if not hasattr(self._per_thread, "score"):
+            self._per_thread.score = self._graph.one_at_a_time(self._uniform_bias, None)
+        return np.log(self._floored(self._per_thread.score(spelling)))
+
+    def _floored(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
+        return probabilities.take(self._columns, axis=-1) + np.float32(_LEAST_LIKELIHOOD)
 
     def surname_chances(self, beginnings: list[str]) -> NDArray[np.float32]:
         """The chance that each beginning of an unspaced name is a surname, not an overrun."""

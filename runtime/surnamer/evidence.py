@@ -1,0 +1,119 @@
+"""What one graph says of surnames or given names, as *scores*.
+
+Scores are log-probabilities under the uniform prior, up to a constant for each name, so the scores
+of two names can be added. docs/names.md gives the formula.
+"""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from surnamer.model.bundle import Bundle
+from surnamer.model.session import Graph
+from surnamer.names.columns import factorize
+from surnamer.names.parts import PartFinder
+from surnamer.names.statuses import Status
+from surnamer.names.vectorizer import Encoded, has_several_words
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from surnamer.names.statuses import Statuses
+
+    Singles = NDArray[np.float32]
+
+
+class Scores(NamedTuple):
+    """Scores of some texts, each distinct text scored once."""
+
+    table: Singles  # (distinct texts, labels); zeros for a text that cannot be scored
+    positions: NDArray[np.intp]  # each text's row of `table`
+    statuses: Statuses  # of each text
+
+
+class Witness:
+    """One graph as a source of evidence."""
+
+    def __init__(self, bundle: Bundle, graph: Graph) -> None:
+        self._vectorizer, self._graph = bundle.vectorizer, graph
+        self._weights = bundle.metadata.evidence
+        self._parts = PartFinder(self._vectorizer)
+        self._per_thread = threading.local()
+        self.log_prior: Singles = np.log(np.array(bundle.labels.prior, np.float32))
+
+    def surnames(self, texts: list[str]) -> Scores:
+        """A double surname's scores are a weighted sum of its own and those of its two ends."""
+        distinct, positions = factorize(texts)
+        encoded = self._vectorizer.encode(distinct)
+        table = self._run(encoded.ids, encoded.lengths)
+        if self._weights.part:
+            self._add_parts(table, distinct, encoded)
+        return Scores(table, positions, encoded.statuses[positions])
+
+    def one_surname(self, text: str) -> Singles | None:
+        spelling, _ = self._vectorizer.spell_in_full(text)
+        if not spelling:
+            return None
+        scores = self._run_one(spelling)
+        if self._weights.part and (ends := self._parts.ends(spelling)):
+            return self._double(scores, self._run_one(ends[0]), self._run_one(ends[1]))
+        return scores
+
+    def given_names(self, texts: list[str]) -> Scores:
+        """The scores of several given names are the mean of the first's and the last's."""
+        distinct, positions = factorize(texts)
+        several = [row for row, text in enumerate(distinct) if " " in text]
+        lasts = [distinct[row].rpartition(" ")[2] for row in several]
+        for row in several:
+            distinct[row] = distinct[row].partition(" ")[0]
+        encoded = self._vectorizer.encode(distinct + lasts)
+        table = self._run(encoded.ids, encoded.lengths)
+        if several:
+            table[several] = (table[several] + table[len(distinct) :]) / 2
+        return Scores(table, positions, encoded.statuses[positions])
+
+    def one_given_name(self, text: str) -> Singles | None:
+        if " " in text:
+            found = self.given_names([text])
+            return found.table[0] if Status(found.statuses[0]).has_answer else None
+        spelling, _ = self._vectorizer.spell(text)
+        return self._run_one(spelling) if spelling else None
+
+    def _add_parts(self, table: Singles, texts: list[str], encoded: Encoded) -> None:
+        vectorizer, rows = self._vectorizer, has_several_words(encoded.ids).nonzero()[0]
+        spellings = vectorizer.spellings(encoded.ids[rows])
+        for at in (encoded.statuses[rows] == Status.TRUNCATED).nonzero()[0].tolist():
+            spellings[at] = vectorizer.spell_in_full(texts[rows[at]])[0]
+        ends = list(map(self._parts.ends, spellings))
+        rows = rows[np.fromiter(map(bool, ends), bool, len(ends))]
+        if len(rows):
+            distinct, positions = factorize([part for pair in ends if pair for part in pair])
+            ids = vectorizer.pad(list(map(vectorizer.shortened, distinct)))
+            scores = self._run(ids, np.count_nonzero(ids, axis=1))
+            table[rows] = self._double(table[rows], scores[positions[::2]], scores[positions[1::2]])
+
+    def _double(self, whole: Singles, first: Singles, last: Singles) -> Singles:
+        """The sum is made in place, in the arguments: new arrays would cost as much again."""
+        first += last
+        first *= self._weights.part
+        whole *= self._weights.whole
+        whole += first
+        return whole
+
+    def _run(self, ids: NDArray[np.int32], lengths: NDArray[np.intp]) -> Singles:
+        table = np.empty((len(ids), len(self.log_prior)), np.float32)
+        table[lengths == 0] = 0
+        for rows in self._graph.batches(lengths):
+            logits = self._graph.logits(ids.take(rows, 0))
+            logits -= self.log_prior
+            table[rows] = logits
+        return table
+
+    def _run_one(self, spelling: str) -> Singles:
+        if not hasattr(self._per_thread, "logits"):
+            self._per_thread.logits = self._graph.logits_one_at_a_time()
+        logits: Singles = self._per_thread.logits(self._vectorizer.shortened(spelling))
+        return logits - self.log_prior
