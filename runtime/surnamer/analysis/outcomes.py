@@ -79,7 +79,7 @@ def judge(scorer: Scorer, people: People, truth: Indices, weights: Floats) -> Ju
 
 def surname_keys(scorer: Scorer, surnames: list[str]) -> Keys:
     """A hash of each surname as the model reads it, so that ROSSI and Rossi are one surname."""
-    return row_keys(scorer.bundle.vectorizer.encode(surnames)[0])
+    return row_keys(scorer.source.vectorizer.encode(surnames).ids)
 
 
 def _person_numbers(people: People) -> Indices:

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from surnamer.analysis.outcomes import Keys, surname_keys
 from surnamer.model.bundle import METADATA
-from surnamer.names.people import People
 from surnamer.scorer import Scorer
 from surnamer.tables.labelled import TEST, TRAIN, Examples
 
@@ -20,8 +19,7 @@ class TrainingSurnames:
     def __init__(self, scorer: Scorer, blocks: Iterable[Examples]) -> None:
         parts = [np.empty(0, np.uint64)]
         for block in blocks:
-            rows = _trained_on(scorer, block)
-            surnames = scorer.surnames(People(rows.names, getattr(rows, "given", None)))
+            surnames = scorer.surnames(_trained_on(scorer, block).people())
             parts.append(surname_keys(scorer, list(set(surnames))))
             if len(parts) > _NEW_BLOCKS_A_MERGE:
                 _merge(parts)
@@ -36,8 +34,8 @@ def _trained_on(scorer: Scorer, block: Examples) -> Examples:
     """Never test rows; validation rows only if the model was fitted again on all rows."""
     keep = block.counts > 0
     if block.splits is not None:
-        with scorer.bundle.reading(METADATA):
-            refitted = scorer.bundle.metadata.training["config"]["refit"]
+        with scorer.source.reading(METADATA):
+            refitted = scorer.source.metadata.training["config"]["refit"]
         keep &= block.splits != TEST if refitted else block.splits == TRAIN
     return block.where(keep)
 

@@ -43,7 +43,7 @@ def write_report(
         matrix=confusion_matrix(scorer, evaluation.confusions),
         most_matrix_rows=MOST_ROWS,
         reliability=reliability_png(scores["reliability"]),
-        curves=_training_curves(getattr(scorer, "source", scorer.bundle)),
+        curves=_training_curves(scorer.source),
     )
     write_atomically(path, page.encode("utf-8", "replace"))
 

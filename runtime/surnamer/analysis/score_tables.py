@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from surnamer.analysis.findings import amount, people
 from surnamer.analysis.metrics import CONFIDENCE
 from surnamer.errors import listed
-from surnamer.model.labels import title_of
+from surnamer.model.labels import BASE_LEVEL, title_of
 
 _MOST_REASONS = 40  # labels or statuses named in a remark
 
@@ -78,7 +78,7 @@ def class_table(scores: Scores) -> TextTable:
     """A row for each label, the lowest top-1 first."""
     rows = [
         [
-            title_of(one["name"], one["label"]),
+            title_of(one["name"], one["label"]) if scores["level"] == BASE_LEVEL else one["name"],
             amount(one["rows"]),
             *(f"{one[key]:.1%}" for key in ("top_1", "top_k", "precision")),
             f"{one['f1']:.3f}",

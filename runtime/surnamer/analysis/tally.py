@@ -10,13 +10,12 @@ import numpy as np
 from surnamer.analysis.metrics import Sums
 from surnamer.analysis.outcomes import Indices, Outcomes, judge
 from surnamer.analysis.overlap import TrainingSurnames
-from surnamer.names.people import People
+from surnamer.errors import SurnamerError, listed
+from surnamer.model.labels import MAX_LABELS
 from surnamer.scorer import Scorer
 from surnamer.tables.labelled import Examples
 
 _EXAMPLE_ERRORS = 25
-_MOST_UNKNOWN_LABELS = 1000  # a column of ids, taken for the labels, must not fill the memory
-_OTHER_LABELS = "(other labels)"
 _UNKNOWN = -1
 
 
@@ -52,9 +51,7 @@ class Tally:
         if not usable.any():
             return
         block, truth = block.where(usable), truth[usable]
-        judged = judge(
-            self._scorer, People(block.names, getattr(block, "given", None)), truth, block.counts
-        )
+        judged = judge(self._scorer, block.people(), truth, block.counts)
         for status, people in judged.unscorable.items():
             self.unscorable[status] += people
 
@@ -75,9 +72,12 @@ class Tally:
             label = block.labels[index]
             classes[index] = self._class_of_label.get(label.casefold(), _UNKNOWN)
             if classes[index] == _UNKNOWN:
-                has_room = len(self.unknown_labels) < _MOST_UNKNOWN_LABELS
-                listed_as = label if has_room or label in self.unknown_labels else _OTHER_LABELS
-                self.unknown_labels[listed_as] += people[index]
+                self.unknown_labels[label] += people[index]
+        if len(self.unknown_labels) > MAX_LABELS:  # such as a column of ids, which has no end
+            raise SurnamerError(
+                f"{block.file} has more than {MAX_LABELS:,} labels that the model lacks "
+                f"({listed(self.unknown_labels, 5)}). Name the right column with --label-column."
+            )
         return classes[block.label_ids]
 
     def _add_confusions(self, outcomes: Outcomes) -> None:

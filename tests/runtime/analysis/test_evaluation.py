@@ -1,3 +1,4 @@
+import itertools
 import json
 import tracemalloc
 
@@ -6,7 +7,7 @@ import pytest
 from sklearn import metrics
 
 from support import labelled_rows, refusal, succeed, write_csv
-from surnamer import Predictor
+from surnamer import Predictor, SurnamerError
 from surnamer.analysis.evaluation import evaluate
 from surnamer.predictor import scorer_of
 from surnamer.tables.labelled import TEST, TRAIN, Examples
@@ -54,8 +55,9 @@ def test_scores_match_scikit_learns(bundle, tmp_path):
         metrics.top_k_accuracy_score(truth, p, k=2, sample_weight=counts * (truth == label))
         for label in labels
     ]
+    floored = p.astype(float).clip(1e-12)
     expected = {
-        "loss": metrics.log_loss(truth, p, **weighed),
+        "loss": metrics.log_loss(truth, floored / floored.sum(1, keepdims=True), **weighed),
         "top_1": metrics.accuracy_score(truth, answers, **weighed),
         "top_k": metrics.top_k_accuracy_score(truth, p, k=2, **weighed),
         "macro_f1": metrics.f1_score(truth, answers, average="macro", **weighed),
@@ -119,10 +121,13 @@ def test_memory_does_not_grow_with_the_file(scorer):
     assert held[-1] - held[4] < 2 * 15 * 1500  # under two bytes a row
 
 
-def test_a_column_of_ids_taken_for_labels_is_not_listed_whole(scorer):
-    rows = [("Rossini", "IT"), *(("Rossini", f"id{number}") for number in range(3000))]
-    unknown = evaluate(scorer, block_of(rows)).scores["unknown_labels"]
-    assert (len(unknown), sum(unknown.values())) == (1001, 3000)
+def test_a_column_of_ids_taken_for_labels_is_refused_before_the_files_end(scorer):
+    def endless():
+        for start in itertools.count(0, 4000):
+            yield block_of([("Rossini", f"id{start + row}") for row in range(4000)])
+
+    with pytest.raises(SurnamerError, match="more than 10,000 labels"):
+        evaluate(scorer, itertools.islice(endless(), 5))
 
 
 def test_unseen_surnames_are_scored_apart(tmp_path):

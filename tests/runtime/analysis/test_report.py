@@ -21,7 +21,7 @@ def report_on(rows, folder, *options):
 
 def test_the_report_stands_alone_and_keeps_text_as_text(bundle, tmp_path):
     rows = [*labelled_rows(2), ("<b>Bakinen", "IT"), ("Rossi", "<i>")]
-    page = report_on(rows, tmp_path, "--model", bundle)
+    page = report_on(rows, tmp_path, "--model", bundle, "--full-names", "never")
     assert page.count('src="data:image/png') == page.count("src=") == 2
     assert "&lt;b&gt;Bakinen" in page and "<b>" not in page and "<i>" not in page
 
