@@ -7,18 +7,19 @@ import onnx
 
 FLOATS = {"float16", "float32", "float64"}
 NUMBERS = FLOATS | {"int32", "int64"}
-ANY = NUMBERS | {"bool", "int8", "uint8"}
+ANY = NUMBERS | {"bool", "int8", "uint8", "uint16"}
 KERNELS = {
     **dict.fromkeys("BatchNormalization Conv Elu Erf Gemm MatMul Pad".split(), FLOATS),
     **dict.fromkeys("Relu Softmax Sqrt Tanh".split(), FLOATS),
     **dict.fromkeys("Add Div Equal Max Min Mod Mul ReduceMax ReduceSum Sign Sub".split(), NUMBERS),
     **dict.fromkeys("Cast Concat Flatten Gather Reshape ScatterElements".split(), ANY),
     **dict.fromkeys("Slice Transpose Unsqueeze".split(), ANY),
+    "Range": {"float32", "float64", "int32", "int64"},
+    "Tile": NUMBERS,
     "Clip": FLOATS | {"int8", "int64", "uint8"},
     "GatherND": FLOATS | {"bool", "int64"},
     "DequantizeLinear": {"int8", "uint8"},
 }
-CHEAP_ON_CPU = {("GatherND", "int32"), ("Clip", "int32")}  # eight numbers a name
 
 
 def without_cuda_kernel(model):
@@ -30,4 +31,4 @@ def without_cuda_kernel(model):
         (node.op_type, onnx.helper.tensor_dtype_to_np_dtype(types[node.input[0]]).name)
         for node in graph.node
     }
-    return {(op, kind) for op, kind in used - CHEAP_ON_CPU if kind not in KERNELS.get(op, ())}
+    return {(op, kind) for op, kind in used if kind not in KERNELS.get(op, ())}

@@ -21,7 +21,8 @@ def resealed(files, change=None):
     with suppress(*_UNSOUND):  # then loading must fail before the copy is looked at
         model = onnx.load_from_string(files[MODEL])
         typed = read_metadata(json.dumps(metadata).encode(), "forged")
-        onnx.helper.set_model_props(model, typed.model_properties())
+        properties = {entry.key: entry.value for entry in model.metadata_props}
+        onnx.helper.set_model_props(model, properties | typed.model_properties())
         files[MODEL] = model.SerializeToString()
         metadata["checksums"][MODEL] = checksum(files[MODEL])
     return files | {METADATA: json.dumps(metadata).encode()}

@@ -2,5 +2,5 @@
 
 from typing import Literal, get_args
 
-WeightKind = Literal["float32", "float16", "int8"]
-WEIGHT_KINDS: tuple[str, ...] = get_args(WeightKind)
+WeightKind = Literal["float32", "float16", "int8", "int4"]  # from largest to smallest
+WEIGHT_KINDS: tuple[WeightKind, ...] = get_args(WeightKind)

@@ -19,19 +19,21 @@ from surnamer_train.config import DEFAULT_RUN
 @click.option(
     "--weights",
     type=click.Choice(WEIGHT_KINDS),
-    default="float32",
-    show_default=True,
-    help="How weights are stored. Arithmetic is float32 either way.",
+    help="How weights are stored; arithmetic is float32 either way.  "
+    "[default: float32, or as in the bundle that --init named]",
 )
 @click.option("--overwrite", is_flag=True, help="Replace a bundle that is already there.")
-def main(run: Path, out: Path | None, opset: int, weights: WeightKind, overwrite: bool) -> None:
+def main(
+    run: Path, out: Path | None, opset: int, weights: WeightKind | None, overwrite: bool
+) -> None:
     """Turn the training run RUN (default: runs/latest) into a bundle that runs without torch."""
     with needs_extra("train", "sn-export"):
         from surnamer_export.exporting import export
     out = out or run / "bundle"
     agreement = export(run, out, opset=opset, weights=weights, overwrite=overwrite)
     click.echo(
-        f"Wrote {out} (opset {opset}, {weights}). Against torch on {agreement.names:,} names: "
+        f"Wrote {out} (opset {opset}, {agreement.weights}). "
+        f"Against torch on {agreement.names:,} names: "
         f"probabilities differ by at most {agreement.largest_difference:.1e}, "
         f"{agreement.changed_top_answers:.2%} of top answers change.\n"
         f"Try it: sn-predict --model {out} Smith"

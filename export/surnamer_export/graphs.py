@@ -5,7 +5,7 @@ number of nodes, which is what a single name's time depends on. Every export che
 against torch.
 """
 
-import math
+import json
 
 import numpy as np
 import onnx
@@ -13,215 +13,199 @@ import torch
 from onnx import TensorProto, helper
 from torch import nn
 
-from surnamer.model.session import BIAS, IDS, MEMBERSHIP, PROBABILITIES, SUMS
+from surnamer.model.session import BIAS, IDS, LOGITS, MEMBERSHIP, PROBABILITIES, SUMS
+from surnamer.names.vectorizer import Vectorizer
 from surnamer_export import WeightKind
 from surnamer_export.builder import Builder
-from surnamer_train.convolutions import (
-    BELOW_ANY_VALUE,
-    L2_EPSILON,
-    ConvEncoder,
-    Convolution,
-    LocalPooling,
-    Window,
-)
-from surnamer_train.memory import MODULUS, STEP, Memory
-from surnamer_train.models import Classifier, Model
+from surnamer_export.convolutions import activation, convolutions, one_hot
+from surnamer_export.format_1 import recall_format_1
+from surnamer_export.hashes import Letters, remainder_of_sum
+from surnamer_export.weights import Weights
+from surnamer_train.convolutions import ConvEncoder
+from surnamer_train.format_1 import Format1Memory
+from surnamer_train.memory import FINGERPRINTS, MOST_STEPS, STEP, TAGS, Memory
+from surnamer_train.models import Classifier, Model, SourceEncoder
 from surnamer_train.ngrams import LetterSetEncoder, NgramEncoder
+from surnamer_train.storage import MULTIPLIERS_PROPERTY
+
+_DESCRIPTION = """\
+Gives the probability of each label for a name. The property `labels` lists them in order.
+Input `ids`: a row of character ids for each name, padded with 0. The rules for making them are in
+vectorizer.json, and metadata.json has examples. The other inputs are optional. Compute in float32.
+See docs/bundle-format.md of the surnamer project."""
 
 
-def onnx_model(model: Model, length: int, opset: int, kind: WeightKind) -> onnx.ModelProto:
-    node = Builder(model, opset, kind)
-    logits = _logits(node, model, length, BIAS)
-    node("MatMul", node("Softmax", logits, output=PROBABILITIES), MEMBERSHIP, output=SUMS)
+def onnx_model(
+    model: Model, vectorizer: Vectorizer, opset: int, kind: WeightKind
+) -> onnx.ModelProto:
+    node, classes = Builder(opset), model.classes
+    node.store(BIAS, np.zeros(classes, np.float32))  # an input with a value is optional
+    node.store(MEMBERSHIP, np.ones((classes, 1), np.float32))
+    _Writer(node, model, vectorizer, kind).logits(model, BIAS)
+    node("Softmax", node.name_last(LOGITS))
+    node("MatMul", node.name_last(PROBABILITIES), MEMBERSHIP)
+    node.name_last(SUMS)
 
-    classes = model.classes
     describe, real = helper.make_tensor_value_info, TensorProto.FLOAT
     inputs = [
-        describe(IDS, TensorProto.INT32, ["batch", length]),
-        describe(BIAS, real, [classes]),
-        describe(MEMBERSHIP, real, [classes, "groups"]),
+        describe(IDS, TensorProto.INT32, ["batch", vectorizer.max_length], "Character ids."),
+        describe(BIAS, real, [classes], "Added to the logits, to change the prior."),
+        describe(MEMBERSHIP, real, [classes, "groups"], "1 where a label is in a group."),
     ]
     outputs = [
-        describe(PROBABILITIES, real, ["batch", classes]),
-        describe(SUMS, real, ["batch", "groups"]),
+        describe(PROBABILITIES, real, ["batch", classes], "The softmax of the logits."),
+        describe(LOGITS, real, ["batch", classes], "Log-probabilities, plus a constant a row."),
+        describe(SUMS, real, ["batch", "groups"], "The probabilities times the membership."),
     ]
-    graph = helper.make_graph(node.nodes, "surnamer", inputs, outputs, list(node.tensors.values()))
+    nodes = _needed(node.nodes, [output.name for output in outputs])
+    used = {name for one in nodes for name in one.input}
+    tensors = [tensor for name, tensor in node.tensors.items() if name in used]
     opsets = [helper.make_opsetid("", opset)]
-    version = helper.find_min_ir_version_for(opsets)
-    return helper.make_model(
-        graph, opset_imports=opsets, ir_version=version, producer_name="surnamer"
+    written = helper.make_model(
+        helper.make_graph(nodes, "surnamer", inputs, outputs, tensors),
+        opset_imports=opsets,
+        ir_version=helper.find_min_ir_version_for(opsets),
+        producer_name="surnamer",
+        doc_string=_DESCRIPTION,
     )
+    state = model.state_dict()
+    multipliers = {name: state[name].tolist() for name in state if name.endswith("multipliers")}
+    text = json.dumps(multipliers, separators=(",", ":"))
+    written.metadata_props.add(key=MULTIPLIERS_PROPERTY, value=text)
+    return written
 
 
-def _logits(node: Builder, model: Model, length: int, logits: str) -> str:
-    """The model's logits, added to `logits`."""
-    for member in model.classifiers:
-        x = _features(node, member, length)
-        if member.output is None:
-            logits = node("Add", x, logits)
-        else:
-            offset = node("Add", logits, node.weight(member.output.bias))
-            logits = node("Gemm", x, node.weight(member.output.weight), offset, transB=1)
-    return logits if model.memory is None else _recall(node, model.memory, logits)
+def _needed(nodes: list[onnx.NodeProto], outputs: list[str]) -> list[onnx.NodeProto]:
+    wanted, kept = set(outputs), []
+    for node in reversed(nodes):
+        if node.output[0] in wanted:
+            wanted.update(node.input)
+            kept.append(node)
+    return kept[::-1]
 
 
-def _features(node: Builder, member: Classifier, length: int) -> str:
-    if isinstance(member.encoder, NgramEncoder):
-        x = _ngrams(node, member.encoder, length)
-    elif isinstance(member.encoder, LetterSetEncoder):
-        x = node.reduce("Max", _one_hot(node, IDS, member.encoder.width), 1)
-    elif isinstance(member.encoder, ConvEncoder):
-        x = _convolutions(node, member.encoder, length)
-    else:
-        source = member.encoder.model
-        logits = _logits(node, source, length, node.constant(0, np.float32))
-        gain = node.constant(member.encoder.GAIN, np.float32)
-        roots = node("Mul", node("Sqrt", node("Softmax", logits)), gain)
-        x = node(
-            "Concat", roots, *(_features(node, one, length) for one in source.classifiers), axis=1
-        )
-    for layer in member.hidden:
-        assert isinstance(layer, nn.Linear)
-        x = node("Gemm", x, node.weight(layer.weight), node.weight(layer.bias), transB=1)
-        x = _activation(node, member.activation, x)
-    return x
+class _Writer:
+    """Each method mirrors the `forward` of a torch module, and returns the name of its result."""
 
+    def __init__(
+        self, node: Builder, model: Model, vectorizer: Vectorizer, kind: WeightKind
+    ) -> None:
+        self._node = node
+        self._weights = Weights(node, model, kind)
+        self._letters = Letters(node, vectorizer)
+        # All the hashes of whole names share one look-up, in which each module has its columns.
+        self._first_column: dict[nn.Module, int] = {}
+        self._multipliers: list[list[int]] = []
+        self._primes: list[int] = []
+        for module in model.modules():
+            self._first_column[module] = len(self._primes)
+            if isinstance(module, NgramEncoder):
+                self._multipliers.append(module.windows()[module.per_name - 1].tolist())
+                self._primes.append(module.rows)
+                self._letters.reach = max(self._letters.reach, max(module.ngrams) - 1)
+            elif isinstance(module, Memory):
+                self._multipliers += module.multipliers.tolist()
+                self._primes += [module.buckets, FINGERPRINTS]
 
-def _lengths(node: Builder) -> str:
-    return node.reduce("Sum", node("Sign", IDS), 1)  # (batch,)
+    def logits(self, model: Model, start: str | None) -> str:
+        """The model's logits, added to `start` if there is one."""
+        node, dense, logits = self._node, self._weights.dense, start
 
+        def plus_logits(value: str) -> str:
+            return value if logits is None else node("Add", value, logits)
 
-def _for_longest(node: Builder, values: list[int]) -> str:
-    """The value that belongs to the batch's longest name: (1,)."""
-    return node("Gather", node.constant(values), node.reduce("Max", _lengths(node), 0, keep=True))
+        for member in model.classifiers:
+            x = self._features(member)
+            if member.output is None:
+                logits = plus_logits(x)
+            else:
+                offset = plus_logits(dense(member.output.bias))
+                logits = node("Gemm", x, dense(member.output.weight), offset, transB=1)
+        assert logits is not None
+        if isinstance(model.memory, Format1Memory):
+            return recall_format_1(node, self._weights, self._letters, model.memory, logits)
+        return logits if model.memory is None else self._recall(model.memory, model.classes, logits)
 
+    def _features(self, member: Classifier) -> str:
+        node, dense = self._node, self._weights.dense
+        match member.encoder:
+            case NgramEncoder() as encoder:
+                x = self._ngrams(encoder)
+            case LetterSetEncoder(width=alphabet):
+                x = node.reduce("Max", one_hot(node, IDS, alphabet), 1)
+            case ConvEncoder() as encoder:
+                x = convolutions(node, self._weights, self._letters, encoder)
+            case SourceEncoder(model=source, GAIN=gain):
+                roots = node("Sqrt", node("Softmax", self.logits(source, None)))
+                features = map(self._features, source.classifiers)
+                x = node("Concat", node("Mul", roots, node.real(gain)), *features, axis=1)
+            case unknown:
+                raise TypeError(f"No graph is defined for {type(unknown).__name__}.")
+        for layer in member.hidden:
+            assert isinstance(layer, nn.Linear)
+            x = node("Gemm", x, dense(layer.weight), dense(layer.bias), transB=1)
+            x = activation(node, member.activation, x)
+        return x
 
-def _ngrams(node: Builder, encoder: NgramEncoder, length: int) -> str:
-    lengths = torch.arange(length + 1)
-    needed = _for_longest(node, encoder.counts(lengths).tolist())
-    windows = node.first(node.exact(encoder.hashes), needed, 0)
-    hashes = node("Gemm", windows, node.cast(IDS, np.float64), transB=1)  # (n-grams, batch)
-    rows = node("Mod", node.cast(hashes, np.int64), node.constant(encoder.rows))
-    sums = node.row_sums(encoder.table, rows, needed, len(encoder.hashes))  # (batch, width)
-    scales = node.constant(encoder.scales(lengths)[:, None].numpy(), np.float32)
-    means = node("Mul", sums, node("Gather", scales, _lengths(node)))
-    by_letter = node("Gather", node.exact(encoder.script_rows), node.exact(encoder.scripts))
-    return node(
-        "Add", means, node("Gather", by_letter, node("Gather", IDS, node.constant(0), axis=1))
-    )
+    def _whole_name_hashes(self) -> str:
+        multipliers, primes = np.array(self._multipliers).T, np.array(self._primes)
+        return self._letters.whole_name_hashes(multipliers, primes)  # (batch, hashes)
 
+    def _ngrams(self, encoder: NgramEncoder) -> str:
+        node, letters = self._node, self._letters
+        lengths = torch.arange(letters.length + 1)
+        windows = letters.count_for_longest(encoder.counts(lengths).tolist())
+        ones = node.constant(np.ones((1, len(encoder.sources))), np.uint8)
+        rows = self._rows(encoder, windows)
+        sums = self._weights.row_sums(encoder.table, rows, node("Gather", ones, windows, axis=1))
+        scales = node("Gather", node.real(encoder.scales(lengths)[:, None]), letters.lengths())
+        scripts = node.cast(self._weights.exact(encoder.scripts, np.uint16), np.int32)
+        rows_by_letter = node("Gather", self._weights.dense(encoder.script_rows), scripts)
+        first_letters = node("Gather", letters.by_position(), node.whole(0))
+        return node("Add", node("Mul", sums, scales), node("Gather", rows_by_letter, first_letters))
 
-def _recall(node: Builder, memory: Memory, logits: str) -> str:
-    def whole(number: int) -> str:
-        return node.constant(number, np.int32)
+    def _rows(self, encoder: NgramEncoder, windows: str) -> str:
+        """The table row of each of `windows`: (windows, batch).
 
-    sums = node("MatMul", node.cast(IDS, np.float64), node.exact(memory.multipliers))  # (batch, 1)
-    hashes = node("Mod", node.cast(sums, np.int64), node.constant(MODULUS))
-    buckets = node("Mod", hashes, node.constant(len(memory.slots)))
-    slots = node("GatherND", node.exact(memory.slots), buckets)  # (batch, slots)
-    codes = node(
-        "Clip", node("Sub", slots, node.cast(hashes, np.int32)), whole(0), whole(memory.codes)
-    )
-    codes = node("Mod", codes, whole(memory.codes))
-    step = node.constant(STEP / memory.classes, np.float32)
-    boosts = node("Mul", node.cast(codes, np.float32), step)
-    labels = node("Mod", codes, whole(memory.classes))
-    return node("ScatterElements", logits, labels, boosts, axis=1, reduction="add")
+        Every term that a window might need goes into one pool, a row for each: first the hashes
+        of whole names, then each position's code under each multiplier. With the one n-gram
+        (a, b), the window at position 3 adds the rows for (position 3, a) and (position 4, b).
+        """
+        node, letters = self._node, self._letters
+        sources, whole_name = encoder.sources.numpy(), encoder.per_name - 1
+        used = np.unique(np.delete(sources, whole_name, axis=0))
+        used = used[used >= 0]
+        multipliers = np.concatenate([[0], encoder.multipliers.numpy()[used]])
+        zero_row = first_code = len(self._primes)  # any letter's code under the multiplier 0
 
+        terms = np.full((len(sources), max(encoder.ngrams)), zero_row)
+        for window, source in enumerate(sources):
+            if window != whole_name:
+                positions = np.flatnonzero(source >= 0)
+                columns = 1 + used.searchsorted(source[positions])
+                terms[window, : len(positions)] = (
+                    first_code + positions * len(multipliers) + columns
+                )
+        terms[whole_name, 0] = self._first_column[encoder]
 
-def _one_hot(node: Builder, ids: str, size: int) -> str:
-    alphabet = node.constant([-1, *range(1, size)], np.int32)  # padding matches nothing
-    matches = node("Equal", node("Unsqueeze", ids, node.constant([-1])), alphabet)
-    return node.cast(matches, np.float32)
+        table = letters.codes(lambda numbers: numbers * multipliers % encoder.rows)
+        codes = node("Gather", table, node("Gather", letters.by_position(), letters.positions()))
+        by_name = node("Flatten", node("Transpose", codes, perm=[0, 2, 1]), axis=2)
+        pool = node("Concat", node("Transpose", self._whole_name_hashes()), by_name, axis=0)
+        found = node("Gather", pool, node("Gather", node.whole(terms), windows))
+        return remainder_of_sum(node, found, 1, terms.shape[1], np.array(encoder.rows))
 
+    def _recall(self, memory: Memory, classes: int, logits: str) -> str:
+        node, column = self._node, self._first_column[memory]
+        buckets = node("Gather", self._whole_name_hashes(), node.whole(column), axis=1)
+        fingerprints = node("Gather", self._whole_name_hashes(), node.whole([column + 1]), axis=1)
 
-def _convolutions(node: Builder, encoder: ConvEncoder, length: int) -> str:
-    # The batch is the width of one image, (1, channels, length, batch), so that each layer is one
-    # large product and not one for each name.
-    widths, lengths = np.array(encoder.widths).T, np.array(encoder.lengths).T
+        def slots(table: torch.Tensor, dtype: type) -> str:
+            return node.cast(node("Gather", self._weights.exact(table, dtype), buckets), np.int32)
 
-    def mask(boundary: int) -> str:
-        by_length = np.arange(widths[boundary].max())[:, None] < lengths[boundary]
-        needed = _for_longest(node, widths[boundary].tolist())
-        table = node.first(node.constant(by_length, np.float32), needed, 0)
-        return node("Gather", table, _lengths(node), axis=1)  # (length, batch)
-
-    def masked(x: str, boundary: int) -> str:
-        return x if encoder.flatten else node("Mul", x, mask(boundary))
-
-    ids = IDS if encoder.flatten else node.first(IDS, _for_longest(node, widths[0].tolist()), 1)
-    if encoder.letters is None:
-        x = _one_hot(node, ids, encoder.alphabet_size)
-    else:
-        x = node("Gather", node.weight(encoder.letters.weight), ids)
-    x = node("Unsqueeze", node("Transpose", x, perm=[2, 1, 0]), node.constant([0]))
-    for boundary, layer in enumerate(encoder.stack, 1):
-        is_pooling = isinstance(layer, LocalPooling)
-        x = _local_pooling(node, layer, x) if is_pooling else _convolution(node, layer, x)  # type: ignore[arg-type]
-        x = masked(x, boundary)
-    if encoder.maps is not None:
-        filters = node("Unsqueeze", node.weight(encoder.maps.weight), node.constant([2, 3]))
-        x = masked(node("Conv", x, filters, node.weight(encoder.maps.bias)), -1)
-
-    def pooled(kind: str) -> str:
-        if kind == "flatten":
-            return x
-        if kind == "max":
-            gaps = node("Sub", node.constant(1, np.float32), mask(-1))
-            floor = node("Mul", gaps, node.constant(BELOW_ANY_VALUE, np.float32))
-            return node.reduce("Max", node("Add", x, floor), 2, keep=True)
-        if kind == "l2":
-            squares = node.reduce("Sum", node("Mul", x, x), 2, keep=True)
-            return node("Sqrt", node("Add", squares, node.constant(L2_EPSILON, np.float32)))
-        sums = node.reduce("Sum", x, 2, keep=True)
-        return sums if kind == "sum" else node("Div", sums, node.reduce("Sum", mask(-1), 0))
-
-    parts = list(map(pooled, encoder.pooling))
-    features = node("Concat", *parts, axis=1) if len(parts) > 1 else parts[0]
-    return node("Transpose", node("Flatten", features, axis=3))  # (batch, features)
-
-
-def _padded(node: Builder, x: str, window: Window) -> str:
-    pads = [0, 0, window.before, 0, 0, 0, window.after, 0]
-    return node("Pad", x, node.constant(pads)) if window.after else x
-
-
-def _local_pooling(node: Builder, layer: LocalPooling, x: str) -> str:
-    # Pairs of slices, because onnxruntime folds a Pad into MaxPool and so turns zeros into nothing.
-    padded, down = _padded(node, x, layer.window), node.constant([2])
-    even = node("Slice", padded, node.constant([0]), node.constant([-1]), down, down)
-    odd = node("Slice", padded, node.constant([1]), node.constant([2**31 - 1]), down, down)
-    if layer.kind == "max":
-        return node("Max", even, odd)
-    return node("Mul", node("Add", even, odd), node.constant(0.5, np.float32))
-
-
-def _convolution(node: Builder, layer: Convolution, x: str) -> str:
-    window, y = layer.window, x
-    for number, filters in enumerate(layer.filters):
-        assert isinstance(filters, nn.Conv2d)
-        weights = [node.weight(weight) for weight in filters.parameters()]
-        pads = [0] * 4 if number else [window.before, 0, window.after, 0]
-        sliding = {"strides": filters.stride, "dilations": filters.dilation, "pads": pads}
-        y = node("Conv", y, *weights, output="", group=filters.groups, **sliding)
-    if (norm := layer.norm) is not None:
-        assert norm.running_mean is not None and norm.running_var is not None
-        moments = (norm.weight, norm.bias, norm.running_mean, norm.running_var)
-        y = node("BatchNormalization", y, *map(node.exact, moments), epsilon=norm.eps)
-    y = _activation(node, layer.activation, y)
-    if not layer.residual:
-        return y
-    middle = window.span // 2
-    if (window.before, window.after, window.stride) != (middle, window.span - 1 - middle, 1):
-        end = middle + 1 - window.span or 2**31 - 1
-        bounds = (node.constant([bound]) for bound in (middle, end, 2, window.stride))
-        x = node("Slice", _padded(node, x, window), *bounds)
-    return node("Add", y, x)
-
-
-def _activation(node: Builder, activation: object, x: str) -> str:
-    if isinstance(activation, nn.GELU):  # an operator of its own only from opset 20
-        error = node("Erf", node("Mul", x, node.constant(math.sqrt(0.5), np.float32)))
-        half = node.constant(0.5, np.float32)
-        return node("Mul", x, node("Add", node("Mul", error, half), half))
-    return node(type(activation).__name__.capitalize(), x)  # Relu, Elu or Tanh
+        # A negative index counts from the end, which takes the shortfall modulo TAGS for nothing.
+        shortfalls = node("Sub", slots(memory.tags, np.uint16), fingerprints)  # (batch, slots)
+        matching = node.real(STEP * np.arange(MOST_STEPS, 0, -1))
+        boosts = node("Gather", node("Pad", matching, node.dims(0, TAGS - MOST_STEPS)), shortfalls)
+        labels = slots(memory.labels, np.uint8 if classes <= 2**8 else np.uint16)
+        return node("ScatterElements", logits, labels, boosts, axis=1, reduction="add")

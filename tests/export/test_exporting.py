@@ -7,7 +7,7 @@ import pytest
 
 from support import ROOT, labelled_rows, refusal, succeed
 from surnamer import Predictor
-from surnamer_export import exporting
+from surnamer_export import agreement
 
 NAMES = [name for name, _ in labelled_rows(30, seed=3)]
 
@@ -55,16 +55,16 @@ def test_smaller_weights_make_a_smaller_file_with_like_answers(
     ],
 )
 def test_a_failed_check_leaves_no_bundle(run, tmp_path, monkeypatch, fault, options, message):
-    real = exporting.onnx_model
+    real = agreement.onnx_model
 
-    def faulty(model, length, opset, kind):
-        graph = real(model, length, opset + (fault == "opset"), kind)
+    def faulty(model, vectorizer, opset, kind):
+        graph = real(model, vectorizer, opset + (fault == "opset"), kind)
         for tensor in graph.graph.initializer:
             if kind == fault and tensor.name.endswith("output.bias"):
                 tensor.raw_data = np.float32([50, 0, 0]).tobytes()
         return graph
 
-    monkeypatch.setattr(exporting, "onnx_model", faulty)
+    monkeypatch.setattr(agreement, "onnx_model", faulty)
     assert message in refusal("sn-export", run, "--out", tmp_path / "b", *options)
     assert list(tmp_path.iterdir()) == []
 

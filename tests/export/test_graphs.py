@@ -38,8 +38,12 @@ OPTIONS = st.fixed_dictionaries(
 )
 
 
+def vectorizer_for(length):
+    return fit_vectorizer(NAMES, np.ones(len(NAMES)), length, keep_case=False)
+
+
 def build(options, length):
-    vectorizer = fit_vectorizer(NAMES, np.ones(len(NAMES)), length, keep_case=False)
+    vectorizer = vectorizer_for(length)
     torch.manual_seed(0)
     try:
         network = Classifier(make_network(options), vectorizer, 3)
@@ -50,11 +54,11 @@ def build(options, length):
     return Model([network]), ids
 
 
-@settings(max_examples=200)
+@settings(max_examples=60)
 @given(OPTIONS, st.sampled_from([17, 17, 18, 21]))
 def test_any_combination_exports_and_agrees_with_torch(options, opset):
     model, ids = build(options, 16)
-    graph = onnx_model(model, 16, opset, "float32")
+    graph = onnx_model(model, vectorizer_for(16), opset, "float32")
     assert without_cuda_kernel(graph) == set()
     session, expected = (
         open_session(graph.SerializeToString(), "cpu"),

@@ -12,6 +12,7 @@ from surnamer.errors import SurnamerError
 from surnamer.names.vectorizer import Vectorizer
 from surnamer_train.config import Network, make_network
 from surnamer_train.convolutions import ACTIVATIONS, ConvEncoder
+from surnamer_train.format_1 import Format1Memory
 from surnamer_train.memory import Memory
 from surnamer_train.ngrams import LetterSetEncoder, NgramEncoder
 
@@ -92,12 +93,19 @@ class Classifier(nn.Module):
 class Model(nn.Module):
     """The sum of its members' logits, raised where the memory knows the name."""
 
-    def __init__(self, members: Iterable[Classifier], memory: Memory | None = None) -> None:
+    def __init__(
+        self, members: Iterable[Classifier], memory: Memory | Format1Memory | None = None
+    ) -> None:
         super().__init__()
         self.classifiers = list(members)
         self.members = nn.ModuleList(self.classifiers)
         self.memory = memory
         self.classes = self.classifiers[0].last_layer.out_features
+        # The kind of weights that it came in, if any did. It is exported in the same by default.
+        first = self.classifiers[0].encoder
+        self.stored_as: str = (
+            first.model.stored_as if isinstance(first, SourceEncoder) else "float32"
+        )
 
     def logits(self, ids: Tensor, features: list[Tensor]) -> Tensor:
         votes = [member.head(x) for member, x in zip(self.classifiers, features, strict=True)]
@@ -117,7 +125,9 @@ class Model(nn.Module):
         return {
             "classes": self.classes,
             "members": members,
-            "memory_buckets": 0 if self.memory is None else len(self.memory.slots),
+            "memory_buckets": 0 if self.memory is None else self.memory.buckets,
+            "memory_format": 1 if isinstance(self.memory, Format1Memory) else 2,
+            "stored_as": self.stored_as,
             "source": first.model.shape() if isinstance(first, SourceEncoder) else None,
         }
 
@@ -130,7 +140,13 @@ def build_model(shape: Mapping[str, Any], vectorizer: Vectorizer, **changes: flo
         Classifier(make_network(options | changes), vectorizer, classes, None if number else source)
         for number, options in enumerate(shape["members"])
     ]
-    return Model(members, Memory(buckets, vectorizer.max_length, classes) if buckets else None)
+    model = Model(members)
+    model.stored_as = shape.get("stored_as", "float32")
+    if buckets and shape.get("memory_format", 1) == 1:
+        model.memory = Format1Memory(buckets, vectorizer.max_length, classes)
+    elif buckets:
+        model.memory = Memory(buckets, vectorizer.max_length)
+    return model
 
 
 @torch.no_grad()

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -16,11 +15,11 @@ from surnamer.model.metadata import Evidence
 from surnamer.model.session import open_graph
 from surnamer.names.vectorizer import Vectorizer
 from surnamer_train.config import FINE_TUNING, Recipe, make_config, make_network
+from surnamer_train.format_1 import upgraded_weights
 from surnamer_train.models import Classifier, build_model
 from surnamer_train.runs import Run, is_run, load_run
+from surnamer_train.storage import stored_weights
 
-# An int8 weight is stored as `(weight / scale).round() + ZERO_POINT`, beside its scale.
-SCALE_SUFFIX, ZERO_POINT = ".scale", 128
 _SHARED_LABEL_WEIGHT = 2.0
 
 
@@ -44,7 +43,8 @@ class Pretrained:
             "keep_case": self.vectorizer.keeps_case,
         }
         merged = {**fixed, **FINE_TUNING, **options}
-        chosen = make_config(merged).as_dict()
+        config = make_config(merged)
+        chosen = asdict(config.settings) | asdict(config.members[0])
         if changed := [
             key for key in fixed if chosen[key] != fixed[key] and key not in FINE_TUNING
         ]:
@@ -60,11 +60,11 @@ class Pretrained:
             source = build_model(
                 self.shape, vectorizer, ngram_dropout=recipe.ngram_dropout, dropout=0.0
             )
+            stored = upgraded_weights(source, self.weights)
             for name, weight in source.state_dict().items():
-                if not name.endswith(
-                    "num_batches_tracked"
-                ):  # a grown alphabet adds rows or columns
-                    weight[tuple(map(slice, self.weights[name].shape))] = self.weights[name]
+                if not name.endswith("num_batches_tracked"):
+                    # A grown alphabet adds rows or columns, which keep their fresh values.
+                    weight[tuple(map(slice, stored[name].shape))] = stored[name]
         model = Classifier(recipe, vectorizer, len(codes), source)
         model.scale_logits(0)
         for row, code in enumerate(codes):
@@ -107,17 +107,9 @@ def _from_bundle(name: str, bundle: Bundle) -> Pretrained:
     metadata = bundle.metadata
     open_graph(bundle, "cpu")  # refuses a graph that names outside files
     with bundle.reading(METADATA):
-        shape = dict(metadata.training["shape"])
+        shape = dict(metadata.training["shape"], stored_as=metadata.export["weights"])
     with bundle.reading(MODEL):
-        tensors = onnx.load_from_string(bundle.files[MODEL]).graph.initializer
-        if any(map(onnx.external_data_helper.uses_external_data, tensors)):
-            raise ValueError("it names outside files")
-        stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in tensors}
-        weights = {}
-        for key, array in stored.items():
-            if key + SCALE_SUFFIX in stored:
-                array = (array.astype(np.float32) - ZERO_POINT) * stored[key + SCALE_SUFFIX]
-            weights[key] = torch.tensor(array)
+        weights = stored_weights(onnx.load_from_string(bundle.files[MODEL]))
     return Pretrained(
         name=name,
         shape=shape,

@@ -29,6 +29,7 @@ from surnamer.names.vectorizer import Vectorizer
 from surnamer.tables.atomic import write_atomically
 from surnamer_train.config import Config, make_config, read_options
 from surnamer_train.folders import atomic_folder
+from surnamer_train.format_1 import upgraded_weights
 from surnamer_train.models import Model, build_model
 
 WEIGHTS, CONFIG, HISTORY, SUMMARY = "model.pth", "config.toml", "history.json", "run.json"
@@ -128,7 +129,7 @@ def load_run(folder: Path) -> Run:
         vectorizer = Vectorizer.from_json((folder / VECTORIZER).read_bytes())
         labels = Labels.from_dict(summary["labels"])
         model = build_model(summary["shape"], vectorizer)
-        model.load_state_dict(load_tensors(folder / WEIGHTS))
+        model.load_state_dict(upgraded_weights(model, load_tensors(folder / WEIGHTS)))
         return Run(
             config=config,
             vectorizer=vectorizer,

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     Singles = NDArray[np.float32]
 
 IDS, BIAS, MEMBERSHIP = "ids", "bias", "membership"
-PROBABILITIES, SUMS = "probabilities", "sums"
+PROBABILITIES, LOGITS, SUMS = "probabilities", "logits", "sums"
 
 # Names in one run: enough to fill a card.
 _BATCH_SIZES = {"webgpu": 4096, "cuda": 16384}

@@ -1,0 +1,110 @@
+"""Stores a model's weights in a graph, as small as asked. Arithmetic stays in float32."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from surnamer_export import WeightKind
+from surnamer_export.builder import Builder
+from surnamer_train.storage import CODEBOOK, SCALE
+
+_WORTH_HALVING = 2**10  # weights; smaller tensors would lose precision and save little
+_WORTH_A_BYTE = 2**14
+_LARGEST_BYTE = 127
+_PAIRS = 256  # in a codebook
+_ROUNDS = 60  # of k-means; more gain nothing
+
+
+class Weights:
+    """Each method stores a tensor of the model under its own name, and returns a value."""
+
+    def __init__(self, node: Builder, model: nn.Module, kind: WeightKind) -> None:
+        self._node, self._kind = node, kind
+        self._names = {id(value): name for name, value in model.state_dict(keep_vars=True).items()}
+
+    def exact(self, tensor: Tensor, dtype: type | None = None) -> str:
+        return self._node.store(self.name_of(tensor), np.asarray(tensor.detach().numpy(), dtype))
+
+    def name_of(self, tensor: Tensor) -> str:
+        return self._names[id(tensor)]
+
+    def dense(self, tensor: Tensor) -> str:
+        """A weight as float32. A smaller kind is widened once, when the model loads."""
+        node, name, array = self._node, self.name_of(tensor), tensor.detach().numpy()
+        if self._kind == "float32" or array.size < _WORTH_HALVING:
+            return self.exact(tensor)
+        if self._kind == "float16" or array.size < _WORTH_A_BYTE:
+            return node.cast(self.exact(tensor, np.float16), np.float32)
+        codes, scales = _in_bytes(array, abs(array).max(tuple(range(1, array.ndim)), keepdims=True))
+        widened = node.cast(node.store(name, codes), np.float32)
+        return node("Mul", widened, node.store(name + SCALE, scales))
+
+    def row_sums(self, table: Tensor, rows: str, ones: str) -> str:
+        """Sum a large table's `rows` (count, batch) over their first axis: (batch, width).
+
+        The table stays small until its rows are picked, so that it stays in cache. `ones` is a
+        (1, count) value of uint8.
+        """
+        node, name, array = self._node, self.name_of(table), table.detach().numpy()
+        if self._kind == "float32" or array.size < _WORTH_A_BYTE:
+            return node.reduce("Sum", node("Gather", self.dense(table), rows), 0)
+        if self._kind == "float16":
+            found = node("Gather", self.exact(table, np.float16), rows)
+            return node.reduce("Sum", node.cast(found, np.float32), 0)
+        # Signed, because one WebGPU build of onnxruntime-web gets an unsigned zero point wrong.
+        codes, scale = _in_bytes(array, abs(array).max())
+        in_pairs = self._kind == "int4" and array.shape[1] % 2 == 0
+        stored = self._from_pairs(name, codes) if in_pairs else node.store(name, codes)
+        found = node.reshape(node("Gather", stored, rows), 0, -1)  # (count, batch * width)
+        # A product with ones, which onnxruntime's CPU turns into one exact integer sum: a fifth
+        # off the graph's time. Other runtimes run it as written.
+        left = node("DequantizeLinear", ones, node.real(1), node.constant(0, np.uint8))
+        zero = node.constant(0, np.int8)
+        right = node("DequantizeLinear", found, node.store(name + SCALE, scale), zero)
+        return node.reshape(node("MatMul", left, right), -1, array.shape[1])
+
+    def _from_pairs(self, name: str, codes: NDArray[np.int8]) -> str:
+        """Four bits a weight: one byte names the nearest of 256 pairs. Loading unpacks them."""
+        node = self._node
+        codebook, choices = _nearest_pairs(codes.reshape(-1, 2))
+        stored = node.cast(node.store(name, choices.reshape(len(codes), -1)), np.int32)
+        return node.reshape(node("Gather", node.store(name + CODEBOOK, codebook), stored), 0, -1)
+
+
+def _in_bytes(array: NDArray[Any], largest: Any) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    scale = np.asarray(np.maximum(largest, 1e-12) / _LARGEST_BYTE, np.float32)
+    return (array / scale).round().astype(np.int8), scale
+
+
+def _nearest_pairs(pairs: NDArray[np.int8]) -> tuple[NDArray[np.int8], NDArray[np.uint8]]:
+    """A codebook for `pairs` (count, 2), by k-means, and the row of it that each pair gets.
+
+    Row 0 stays (0, 0), so that the table's row for padding stays zero.
+    """
+    distinct, inverse, counts = np.unique(
+        pairs.view(np.uint16)[:, 0], return_inverse=True, return_counts=True
+    )
+    points = distinct.view(np.int8).reshape(-1, 2).astype(np.float64)
+
+    # Each new centre goes to the point that the centres so far serve worst.
+    centres = np.zeros((_PAIRS, 2))
+    errors = np.square(points).sum(1)
+    for row in range(1, _PAIRS):
+        centres[row] = points[(errors * np.sqrt(counts)).argmax()]
+        errors = np.minimum(errors, np.square(points - centres[row]).sum(1))
+
+    def nearest() -> NDArray[np.int64]:
+        return torch.cdist(torch.from_numpy(points), torch.from_numpy(centres)).argmin(1).numpy()
+
+    for _ in range(_ROUNDS):
+        choices = nearest()
+        sizes = np.bincount(choices, counts, _PAIRS)
+        moving = (sizes > 0) & (np.arange(_PAIRS) > 0)
+        for axis in range(2):
+            totals = np.bincount(choices, counts * points[:, axis], _PAIRS)
+            centres[moving, axis] = totals[moving] / sizes[moving]
+    centres = centres.round()
+    return centres.astype(np.int8), nearest().astype(np.uint8)[inverse]
