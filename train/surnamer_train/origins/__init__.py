@@ -1,0 +1,1 @@
+"""Origin labels, worked out from a table of surnames by country. docs/levels.md has the method."""
