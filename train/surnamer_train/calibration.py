@@ -6,7 +6,7 @@
    *confidence*, a last factor on all logits, makes top answers as sure as they are right.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,9 +17,11 @@ from surnamer.names.vectorizer import row_keys
 from surnamer_train.corpus import Corpus, Indices, Weights
 from surnamer_train.memory import DISCOUNT, Calibration
 from surnamer_train.models import Model, logits_of
+from surnamer_train.optimisers import minimised
 
 _MOST_NAMES = 20_000
 _PULL = 2.0  # towards a sharpness of 1 and a share of a half; it fades as people are added
+_WIDEST = 8.0  # of the log of the sharpness, and of the log-odds of the share
 _NEVER_ZERO = 1e-20  # a probability, so that its logarithm is finite
 _MANY_PEOPLE = 1000  # in the largest label: enough to judge confidence under the uniform prior
 _MOST_A_LABEL = 100  # people; larger labels then count as this many
@@ -75,31 +77,15 @@ def calibrate(trials: Sequence[Trial], prior: Tensor, has_memory: bool) -> Calib
     truth, weights = answers.truth, answers.truth.weights()
 
     def loss(free: Tensor) -> Tensor:
+        """`free` is the log of the sharpness, and the log-odds of the memory's share."""
         logs = answers.mixed(sharpness=free[0].exp(), memory_share=free[1].sigmoid())
         pull = _PULL * free.square().sum() / len(truth.rows)
         return pull - weights @ logs[truth.rows, truth.labels]
 
-    free = minimised(loss, start=torch.zeros(2), steps=12)
+    free = torch.tensor(minimised(loss, start=[0, 0], least=-_WIDEST, most=_WIDEST))
     sharpness, memory_share = free[0].exp(), free[1].sigmoid()
     confidence = honest_factor(answers.mixed(sharpness, memory_share), truth, prior)
     return Calibration(float(sharpness), float(memory_share), confidence)
-
-
-def minimised(loss: Callable[[Tensor], Tensor], start: Tensor, steps: int) -> Tensor:
-    """The few numbers at which `loss` is least."""
-    free = start.clone().requires_grad_()
-    optimiser = torch.optim.LBFGS(
-        [free], max_iter=steps, tolerance_change=1e-6, line_search_fn="strong_wolfe"
-    )
-
-    def step() -> Tensor:
-        optimiser.zero_grad()
-        value = loss(free)
-        value.backward()  # type: ignore[no-untyped-call]
-        return value.detach()
-
-    optimiser.step(step)  # type: ignore[no-untyped-call]
-    return free.detach()
 
 
 def honest_factor(logs: Tensor, truth: Truth, prior: Tensor, offset: Tensor | float = 0.0) -> float:

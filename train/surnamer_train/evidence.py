@@ -12,15 +12,16 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from surnamer.model.metadata import Evidence
-from surnamer_train.calibration import Truth, honest_factor, minimised
+from surnamer_train.calibration import Truth, honest_factor
 from surnamer_train.given import end_words
 from surnamer_train.held_out import Judge, Trained, sampled
+from surnamer_train.optimisers import minimised
 from surnamer_train.rows import Rows
 
 # Where the weights stay when few people speak against it. Double surnames are rare in most data.
 DEFAULT_EVIDENCE = Evidence(surname=1.0, given=0.0, whole=0.3, part=0.5)
 _PULL = 2.0  # towards those; it fades as people are added
-_MOST_WEIGHT, _DECIMALS, _STEPS = 10.0, 3, 25
+_MOST_WEIGHT, _DECIMALS = 10.0, 3
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def fit_evidence(
         named = people.having(people.given)
         pieces = {"surname": named.surname(evidence), "given": named.given}
         evidence = _fitted(evidence, pieces, named, prior, fixed)
-    return Evidence(*(round(min(weight, _MOST_WEIGHT), _DECIMALS) for weight in evidence))
+    return Evidence(*(round(weight, _DECIMALS) for weight in evidence))
 
 
 def _fitted(
@@ -83,10 +84,7 @@ def _fitted(
         return start
     truth = _truth(people, len(prior))
     evidence = _least_loss(start, free, pieces, truth, prior)
-    if harmful := [name for name in free if getattr(evidence, name) < 0]:
-        zeros = dict.fromkeys(harmful, 0.0)
-        return _fitted(start._replace(**zeros), pieces, people, prior, fixed | zeros)
-    if any(fixed.get(name) for name in pieces):  # a common factor would change a fixed weight
+    if len(free) < len(pieces):  # a common factor would change a fixed weight
         return evidence
     factor = honest_factor(_summed(evidence._asdict(), pieces), truth, prior, offset=prior.log())
     return evidence._replace(**{name: factor * getattr(evidence, name) for name in free})
@@ -106,7 +104,8 @@ def _least_loss(
         pull = _PULL * (weights - first).square().sum() / len(labels)
         return pull + shares @ F.cross_entropy(logits + mix.log(), labels, reduction="none")
 
-    return start._replace(**dict(zip(free, minimised(loss, first, _STEPS).tolist(), strict=True)))
+    best = minimised(loss, first.tolist(), least=0, most=_MOST_WEIGHT)
+    return start._replace(**dict(zip(free, best, strict=True)))
 
 
 def _summed(weights: dict[str, Tensor | float], pieces: dict[str, Tensor]) -> Tensor:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -19,6 +18,7 @@ from surnamer_train.config import Recipe
 from surnamer_train.corpus import Corpus, Indices
 from surnamer_train.machine import seed_torch
 from surnamer_train.models import Classifier, Model, logits_of
+from surnamer_train.optimisers import Adam
 from surnamer_train.runs import load_tensors, save_tensors
 
 _WARM_UP = 0.1  # share of the steps over which a cycle's rate rises
@@ -46,7 +46,7 @@ class Stage:
 
 def fit(model: Classifier, recipe: Recipe, stage: Stage) -> list[Epoch]:
     """Train `model`, leave it at the epoch that is kept, and return the history."""
-    optimiser = _optimiser(model, recipe)
+    optimiser = Adam(model, recipe)
     history: list[Epoch] = []
     best: dict[str, Tensor] = {}
     if stage.checkpoint.exists():
@@ -55,7 +55,7 @@ def fit(model: Classifier, recipe: Recipe, stage: Stage) -> list[Epoch]:
         history = saved["history"]
         if "optimiser" not in saved:  # this stage was finished
             return history
-        optimiser.load_state_dict(saved["optimiser"])
+        optimiser.load(saved["optimiser"])
         best = saved["best"]
 
     steps = math.ceil(stage.epoch_size * _draws_a_name(stage.train, recipe) / recipe.batch_size)
@@ -65,7 +65,7 @@ def fit(model: Classifier, recipe: Recipe, stage: Stage) -> list[Epoch]:
     with tqdm(total=epochs * steps, initial=len(history) * steps, desc=title, disable=None) as bar:
         while len(history) < epochs and not (stage.keeps_best and _has_stalled(recipe, history)):
             if history and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
-                state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
+                state = {"model": model.state_dict(), "optimiser": optimiser.state}
                 save_tensors(stage.checkpoint, state | {"history": history, "best": best})
                 saved_at = time.monotonic()
             course = _Course(recipe, stage, history, steps)
@@ -101,7 +101,7 @@ class _Course:
 
 def _epoch(
     model: Classifier,
-    optimiser: torch.optim.Optimizer,
+    optimiser: Adam,
     course: _Course,
     after_step: Callable[[], object],
 ) -> Epoch:
@@ -112,12 +112,9 @@ def _epoch(
     model.train()
     total, rates = 0.0, course.rates()
     for rate, batch in zip(rates, _batches(stage.train, recipe, course.steps, rng), strict=True):
-        for group in optimiser.param_groups:
-            group["lr"] = rate * group["share"]
         loss = _loss(model, recipe, stage, batch)
-        optimiser.zero_grad(set_to_none=False)
         _penalised(loss, model, recipe).backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
+        optimiser.step(rate)
         total += loss.item()
         after_step()
     if not math.isfinite(total):
@@ -149,16 +146,6 @@ def validate(model: Classifier, corpus: Corpus) -> Epoch:
         loss += float(weights @ F.cross_entropy(logits, targets, reduction="none"))
         accuracy += float(weights @ targets.gather(1, logits.argmax(1, keepdim=True))[:, 0])
     return {"val_loss": loss, "val_accuracy": accuracy}
-
-
-def _optimiser(model: Classifier, recipe: Recipe) -> torch.optim.Optimizer:
-    last = list(model.last_layer.parameters())
-    rest = [weight for weight in model.parameters() if not any(weight is other for other in last)]
-    groups: list[dict[str, Any]] = [
-        {"params": last, "share": 1.0},
-        {"params": rest, "share": recipe.encoder_rate},
-    ]
-    return torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
 
 
 def _cycle(progress: float) -> float:
