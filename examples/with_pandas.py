@@ -6,8 +6,9 @@ from surnamer import Predictor
 
 
 def with_countries(people):
-    answers = Predictor().predict_batch(people["surname"], k=1)
-    return people.join(answers.to_pandas())  # the result keeps the column's index
+    answers = Predictor().predict_batch(people["surname"], k=1, given=people.get("given"))
+    # By position: a join on the index would mix up people who share an index value.
+    return people.assign(**{name: column.array for name, column in answers.to_pandas().items()})
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -75,7 +74,11 @@ class Predictions:
         """The columns of `sn-predict --csv`. A missing answer is a null."""
         with needs_extra("files", "to_arrow()"):
             import pyarrow as pa
-        return pa.table(arrow_columns(self, self._labels.tolist()), names=self._headings(prefix))
+
+            from surnamer.arrow import answer_columns, status_column
+        columns = answer_columns(self._labels.tolist(), self.label_indices, self.probabilities)
+        columns.append(status_column(self.status_indices))
+        return pa.table(columns, names=self._headings(prefix))
 
     def to_polars(self, prefix: str = "") -> pl.DataFrame:
         """The columns of `sn-predict --csv`. A missing answer is a null."""
@@ -94,18 +97,3 @@ class Predictions:
         if not isinstance(prefix, str):
             raise SurnamerError(f'prefix is {prefix!r}. Use text, such as "surname_".')
         return result_headings(self.probabilities.shape[1], prefix)
-
-
-def arrow_columns(
-    found: Predictions, labels: Sequence[str], without_status: NDArray[np.bool_] | None = None
-) -> list[pa.Array]:
-    """An array for each of the `result_headings`."""
-    import pyarrow as pa
-
-    label_array, columns = pa.array(labels, pa.string()), []
-    for indices, probabilities in zip(found.label_indices.T, found.probabilities.T, strict=True):
-        is_missing = indices < 0
-        columns.append(label_array.take(pa.array(indices, mask=is_missing)))
-        columns.append(pa.array(probabilities, mask=is_missing))
-    statuses = pa.array(found.status_indices, mask=without_status)
-    return [*columns, pa.array(STATUS_WORDS).take(statuses)]

@@ -41,6 +41,12 @@ def test_pandas(example, expected):
     pd.testing.assert_frame_equal(joined.drop(columns="surname"), expected[::-1], atol=1e-5)
 
 
+def test_pandas_with_a_repeated_index(example):
+    people = pd.DataFrame({"surname": ["Tanaka", "Kowalski"]}, index=[0, 0])
+    found = example("with_pandas").with_countries(people)
+    assert found["nationality_1"].tolist() == ["JP", "PL"]
+
+
 def test_fastapi(predictor):
     command = [BIN / "uvicorn", "--app-dir", ROOT / "examples", "--port", "0", "with_fastapi:app"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:

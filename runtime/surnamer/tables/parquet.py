@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _BUFFER = 2**16  # bytes for each column; without one, pyarrow reads a whole row group at once
 _BLOCK_BYTES = 2**24
-_TEXT_TYPES = (pa.string(), pa.large_string())
+TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,10 @@ class ArrowRows:
         array = self.batch.column(index)
         if pa.types.is_dictionary(array.type):
             array = array.dictionary_decode()
-        if array.type not in _TEXT_TYPES:
+        if array.type not in TEXT_TYPES:
             return list(map(_text, _values(array)))
-        if array.null_count:
-            array = array.fill_null("")
-        texts: list[str] = array.to_numpy(zero_copy_only=False).tolist()
-        return texts
+        texts: list[str] = array.to_pylist()
+        return [text or "" for text in texts] if array.null_count else texts
 
     def values(self, index: int) -> list[object]:
         return _values(self.batch.column(index))

@@ -12,12 +12,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from surnamer.arrow import answer_columns, numbers, status_column
 from surnamer.errors import SurnamerError
-from surnamer.results import arrow_columns
 from surnamer.tables.answers import Answers, NewColumns
 from surnamer.tables.cells import text_of
 from surnamer.tables.grid import Grid, rows_per_block
-from surnamer.tables.parquet import ArrowRows, Parquet
+from surnamer.tables.parquet import TEXT_TYPES, ArrowRows, Parquet
 from surnamer.tables.reader import Block, Table
 from surnamer.tables.row_kinds import Kind
 
@@ -44,20 +44,25 @@ class ParquetWriter:
         fields = map(pa.field, new.headings, [*types, pa.string()])
         self._schema = pa.schema([*self._own, *fields], self._own.metadata)
         self._sink = _Sink(stream)
-        # Probabilities hardly repeat, so a dictionary of them would only cost time.
+        # A dictionary of probabilities, which hardly repeat, would only cost time. So would the
+        # least and greatest value of a column of names or answers.
         repeating = [field.name for field in self._schema if field.type != pa.float32()]
-        self._writer = pq.ParquetWriter(self._sink, self._schema, use_dictionary=repeating)
+        ranged = [field.name for field in self._own if field.type not in TEXT_TYPES]
+        self._writer = pq.ParquetWriter(
+            self._sink, self._schema, use_dictionary=repeating, write_statistics=ranged
+        )
 
     def prepare(self, answers: Answers) -> pa.RecordBatch:
         rows = answers.block.rows
         own = rows.batch.columns if isinstance(rows, ArrowRows) else self._arrays(answers.block)
         if answers.rows is not None:
             own = [_repeated(array, answers.rows) for array in own]
-        is_copied = answers.is_copied
-        new = arrow_columns(answers.predictions, self._labels, without_status=is_copied)
+        found = answers.predictions
+        new = answer_columns(self._labels, found.label_indices, found.probabilities)
+        new.append(status_column(found.status_indices, answers.is_copied))
         if answers.persons is not None:
             new.insert(0, pa.array([person or None for person in answers.persons], pa.string()))
-        return pa.record_batch([*own, *new], schema=self._schema)
+        return pa.RecordBatch.from_arrays([*own, *new], schema=self._schema)
 
     def _arrays(self, block: Block) -> list[Any]:
         width, delimiter = len(self._own), self._table.grid.delimiter
@@ -101,7 +106,7 @@ class _Sink:
 
 def _repeated(array: Any, rows: Any) -> Any:
     try:
-        return array.take(rows)
+        return array.take(numbers(rows))
     except pa.ArrowNotImplementedError:  # string views
         return pa.concat_arrays([array.slice(row, 1) for row in rows.tolist()])
 

@@ -58,7 +58,7 @@ class QuotedCells(NamedTuple):
     """Byte positions in a text."""
 
     opens: NDArray[np.intp]
-    closes: NDArray[np.intp]
+    is_enclosed: NDArray[np.bool_]  # for each separator
     strays: list[int]  # quotes that break CSV's rule; their rows must still have the right width
     settled: int  # where the text stops being sure, because a cell may close in text yet unread
 
@@ -68,8 +68,8 @@ def find_quoted(
 ) -> QuotedCells:
     """The cells in quotes. `separators` are the positions of all delimiters and line ends."""
     if dialect.quotes == "none" or QUOTE not in text:
-        return QuotedCells(np.empty(0, np.intp), np.empty(0, np.intp), [], len(text))
-    return _paired(text, separators, dialect) or _Walk(text, dialect, at_end).run()
+        return QuotedCells(np.empty(0, np.intp), np.zeros(len(separators), bool), [], len(text))
+    return _paired(text, separators, dialect) or _Walk(text, dialect, at_end).run(separators)
 
 
 def _paired(text: bytes, separators: NDArray[np.intp], dialect: Dialect) -> QuotedCells | None:
@@ -85,21 +85,22 @@ def _paired(text: bytes, separators: NDArray[np.intp], dialect: Dialect) -> Quot
     neighbours = codes[np.concatenate([opens - 1, closes + 1])]
     if not ((neighbours == delimiter) | (neighbours == LF) | (neighbours == CR)).all():
         return None
-    enclosed = codes[separators[is_enclosed(separators, opens, closes)]]
+    is_enclosed = _are_enclosed(separators, quotes, len(text))
+    enclosed = codes[separators[is_enclosed]]
     may_be_ditto = (codes[opens + 1] == delimiter).any()
     if may_be_ditto or np.isin(enclosed, (LF, CR, TAB)).any():
         return None
-    return QuotedCells(opens, closes, [], len(text))
+    return QuotedCells(opens, is_enclosed, [], len(text))
 
 
-def is_enclosed(
-    separators: NDArray[np.intp], opens: NDArray[np.intp], closes: NDArray[np.intp]
+def _are_enclosed(
+    separators: NDArray[np.intp], quotes: NDArray[np.intp], size: int
 ) -> NDArray[np.bool_]:
-    """Which separators lie inside quotes: more cells have opened before them than closed."""
-    size = len(separators) + 1
-    opened = np.bincount(separators.searchsorted(opens), minlength=size)
-    closed = np.bincount(separators.searchsorted(closes), minlength=size)
-    return (opened - closed).cumsum()[:-1] > 0
+    """Which separators have an odd number of these quotes before them."""
+    flips = np.zeros(size, bool)
+    flips[quotes] = True
+    is_inside: NDArray[np.bool_] = np.logical_xor.accumulate(flips)
+    return is_inside[separators]
 
 
 class _Line(NamedTuple):
@@ -127,7 +128,7 @@ class _Walk:
         )
         self._line = _Line(0, 0, 0)
 
-    def run(self) -> QuotedCells:
+    def run(self, separators: NDArray[np.intp]) -> QuotedCells:
         text, position, settled = self._text, 0, len(self._text)
         opens, closes, strays = [], [], []
         while opening := self._opening.search(text, position):
@@ -147,7 +148,8 @@ class _Walk:
                 opens.append(start)
                 closes.append(stop)
             position = (start if stop is None else stop) + 1
-        return QuotedCells(np.array(opens, np.intp), np.array(closes, np.intp), strays, settled)
+        is_enclosed = _are_enclosed(separators, np.array(opens + closes, np.intp), len(text))
+        return QuotedCells(np.array(opens, np.intp), is_enclosed, strays, settled)
 
     def _close_of_stray(self, start: int, next_quote: int) -> int | None:
         """Where a cell that breaks CSV's rule closes; None if its quote is plain text."""

@@ -20,8 +20,8 @@ from surnamer.tables.quotes import (
     Dialect,
     QuoteError,
     find_quoted,
-    is_enclosed,
 )
+from surnamer.tables.spans import Spans, join_spans
 from surnamer.tables.textfile import count_lines
 
 if TYPE_CHECKING:
@@ -56,19 +56,12 @@ class TextRows:
         """The byte at which a row starts; past the last row, where it ends."""
         return int(self.starts[self.firsts[row]])
 
-    def texts(self) -> list[bytes]:
-        """Each row as it stands in the file, without its line end."""
-        whole = self.text[self.offset(0) : self.offset(len(self))]
-        lines = whole.splitlines()
-        if len(lines) == len(self):
-            return lines
-        starts, stops = self.starts[self.firsts[:-1]], self.stops[self.firsts[1:] - 1]
-        return [self.text[a:b] for a, b in zip(starts.tolist(), stops.tolist(), strict=True)]
-
-    def text_after(self, row: int, cells: int) -> bytes:
-        """What follows the first `cells` cells of a row, from the separator on."""
-        first, after = self.firsts[row : row + 2].tolist()
-        return self.text[self.stops[first + cells - 1] : self.stops[after - 1]]
+    def cut_after(self, width: int) -> tuple[Spans, Spans]:
+        """Each row's first `width` cells as they stand, and the rest of it, less the line end."""
+        firsts, lasts = self.firsts[:-1], self.firsts[1:] - 1
+        starts, cuts = self.starts[firsts], self.stops[np.minimum(firsts + width - 1, lasts)]
+        rest = Spans(self.text, cuts, self.stops[lasts] - cuts)
+        return Spans(self.text, starts, cuts - starts), rest
 
     def column(self, index: int) -> list[str]:
         cells = self.firsts[:-1] + index
@@ -86,20 +79,16 @@ class TextRows:
         """Gathers the cells into one text, a line each, and lets `split` make all the strings."""
         if not len(cells):
             return []
-        codes, quoted = np.frombuffer(self.text, np.uint8), self.is_quoted[cells]
-        starts, stops = self.starts[cells] + quoted, self.stops[cells] - quoted
-        sizes = stops - starts + 1
-        ends = sizes.cumsum()
-        sources = np.repeat(starts - (ends - sizes), sizes)
-        sources += np.arange(len(sources))
-        gathered = codes.take(sources)
-        gathered[ends - 1] = LF
-        strings = gathered[:-1].tobytes().decode().split("\n")
+        quoted = self.is_quoted[cells]
+        starts = self.starts[cells] + quoted
+        sizes = self.stops[cells] - quoted - starts
+        gathered = join_spans([Spans(self.text, starts, sizes)], b"\n")
+        strings = str(gathered[:-1].data, "utf-8").split("\n")
         if len(strings) > len(cells):  # some hold line ends themselves
             return list(map(self._string, cells.tolist()))
         if quoted.any():  # a quote that is left was doubled, or stood behind a space
-            with_quotes = np.unique(ends.searchsorted(np.flatnonzero(gathered == QUOTE), "right"))
-            for position in with_quotes.tolist():
+            left = (sizes + 1).cumsum().searchsorted(np.flatnonzero(gathered == QUOTE), "right")
+            for position in set(left.tolist()):
                 strings[position] = self._string(cells[position])
         return strings
 
@@ -165,20 +154,32 @@ def split_rows(text: bytes, dialect: Dialect, at_end: bool = True, first_line: i
 
     quoted = find_quoted(text, stops, dialect, at_end)
     if len(quoted.opens):
-        stops = stops[~is_enclosed(stops, quoted.opens, quoted.closes)]
-    is_quoted = np.zeros(len(stops), bool)
-    is_quoted[stops.searchsorted(quoted.opens)] = True
-
+        stops = stops[~quoted.is_enclosed]
     separators = codes[stops]
     starts = np.append(0, stops + 1)
     if has_returns:
         starts[1:] += (separators == CR) & (codes.take(stops + 1, mode="clip") == LF)
+    is_quoted = _are_quoted(codes, starts[:-1], quoted.opens)
     lasts = np.flatnonzero(separators != dialect.delimiter[0])
     lasts = lasts[: stops[lasts].searchsorted(quoted.settled)]
     rows = TextRows(text, dialect, first_line, starts, stops, is_quoted, np.append(0, lasts + 1))
     if quoted.strays and dialect.width is not None:
         _refuse_upset_rows(rows, quoted.strays)
     return rows
+
+
+def _are_quoted(
+    codes: NDArray[np.uint8], starts: NDArray[np.intp], opens: NDArray[np.intp]
+) -> NDArray[np.bool_]:
+    """Which cells have one of the opening quotes."""
+    if not len(opens):
+        return np.zeros(len(starts), bool)
+    opens_cell = np.zeros(len(codes), bool)
+    opens_cell[opens] = True
+    is_quoted = opens_cell[starts]
+    after_spaces = opens[codes[opens - 1] == _SPACE]
+    is_quoted[starts.searchsorted(after_spaces, "right") - 1] = True
+    return is_quoted
 
 
 def _refuse_upset_rows(rows: TextRows, strays: list[int]) -> None:

@@ -10,10 +10,13 @@ import numpy as np
 
 from surnamer.errors import SurnamerError
 from surnamer.names.statuses import STATUS_WORDS
+from surnamer.results import Predictions
 from surnamer.tables.answers import DECIMALS, Answers, NewColumns
 from surnamer.tables.cells import csv_cell, inert, quoted
 from surnamer.tables.delimited import DelimitedText
+from surnamer.tables.grid import Rows
 from surnamer.tables.reader import Table
+from surnamer.tables.spans import Spans, join_spans
 from surnamer.tables.text_rows import TextRows
 
 if TYPE_CHECKING:
@@ -40,7 +43,7 @@ class TextWriter:
         # The cells of a text table stay as they are; others could become formulas only here.
         self._cell = quoted if text and not text.is_plain_list else csv_cell
         decimal = table.source.decimal or ("," if self._delimiter == ";" else ".")
-        self._new_cells = _NewCells(new, self._delimiter, decimal, self._line_end)
+        self._new_cells = _NewCells(new, self._delimiter, decimal)
         self._check_letters([*new.labels, new.prefix])
 
         headings = "".join(self._delimiter + inert(heading) for heading in new.headings).encode()
@@ -64,39 +67,36 @@ class TextWriter:
     def _line(self, cells: Sequence[object]) -> bytes:
         return self._delimiter.join(map(self._cell, cells)).encode()  # type: ignore[arg-type]
 
-    def prepare(self, answers: Answers) -> bytes:
-        rows, is_copied = answers.block.rows, answers.is_copied
-        records = [] if self._copies else list(rows.records())
-        if isinstance(rows, TextRows) and self._copies:
-            texts, widths = rows.texts(), rows.widths
-        else:
-            texts, widths = list(map(self._line, records)), np.fromiter(map(len, records), np.intp)
-        pieces = [b""] * (2 * len(is_copied))
-        pieces[::2] = answers.repeated(texts)
-        pieces[1::2] = self._new_cells.texts(answers)
-        widths = widths if answers.rows is None else widths[answers.rows]
-        for at in np.flatnonzero((widths != self._width) | is_copied).tolist():
-            own, new = 2 * at, 2 * at + 1
-            if is_copied[at]:
-                pieces[new] = self._line_end
-            elif widths[at] < self._width:
-                pieces[own] += self._mark * (self._width - max(int(widths[at]), 1))
-            else:  # the new cells stay under their headings, and the surplus follows them
-                row = at if answers.rows is None else int(answers.rows[at])
-                if isinstance(rows, TextRows) and self._copies:
-                    surplus = rows.text_after(row, self._width)
-                else:
-                    surplus = self._mark + self._line(records[row][self._width :])
-                pieces[own] = pieces[own][: -len(surplus)]
-                pieces[new] = pieces[new].removesuffix(self._line_end) + surplus + self._line_end
-        return b"".join(pieces)
+    def prepare(self, answers: Answers) -> memoryview:
+        own, surplus, widths = self._own_cells(answers.block.rows)
+        missing = np.maximum(self._width - np.maximum(widths, 1), 0)
+        padding = Spans.prefixes(self._mark * self._width, missing).take(answers.rows)
+        added = [padding, self._new_cells.spans(answers.predictions)]
+        if answers.persons is not None:
+            persons = [(self._delimiter + inert(person)).encode() for person in answers.persons]
+            added.insert(1, Spans.of(persons))
+        is_copied = answers.is_copied
+        for spans in added:
+            spans.sizes[is_copied] = 0
+        # The new cells stay under their headings, and the surplus of a long row follows them.
+        parts = [own.take(answers.rows), *added, surplus.take(answers.rows)]
+        return join_spans(parts, self._line_end).data
 
-    def write(self, piece: bytes) -> None:
-        if self._head:
-            piece, self._head = self._head + piece, b""
-        if self._encoding != "utf-8":
-            piece = self._encoder.encode(piece.decode())
-        self._stream.write(piece)
+    def _own_cells(self, rows: Rows) -> tuple[Spans, Spans, NDArray[np.intp]]:
+        """Each row's text under the header, its text beyond the header, and its count of cells."""
+        width = self._width
+        if isinstance(rows, TextRows) and self._copies:
+            return *rows.cut_after(width), rows.widths
+        records = list(rows.records())
+        own = [self._line(record[:width]) for record in records]
+        surplus = [self._line(["", *record[width:]]) for record in records]
+        return Spans.of(own), Spans.of(surplus), np.fromiter(map(len, records), np.intp)
+
+    def write(self, piece: bytes | memoryview) -> None:
+        for text in (self._head, piece):
+            is_utf8 = self._encoding == "utf-8"
+            self._stream.write(text if is_utf8 else self._encoder.encode(str(text, "utf-8")))
+        self._head = b""
 
     def finish(self) -> None:
         self.write(b"")
@@ -106,46 +106,51 @@ class TextWriter:
         pass
 
 
+class _Texts:
+    """Texts to look up, padded to one size so that numpy can lay them side by side."""
+
+    def __init__(self, texts: list[str]) -> None:
+        entries = [text.encode() for text in texts]
+        self.sizes = np.array(list(map(len, entries)))
+        size = self.sizes.max()
+        self.padded = np.array([entry.ljust(size, _PADDING) for entry in entries], f"S{size}")
+
+
 class _NewCells:
-    """Makes the text of the new cells by look-up in ready-made tables: nothing is formatted twice.
+    """Makes the text of the answers by look-up alone: no number is formatted twice."""
 
-    The entries of a table are padded to one size, so that numpy can lay them side by side.
-    """
-
-    def __init__(self, new: NewColumns, delimiter: str, decimal: str, line_end: bytes) -> None:
-        self._delimiter, self._line_end = delimiter, line_end
+    def __init__(self, new: NewColumns, delimiter: str, decimal: str) -> None:
         quote = '"' if decimal == delimiter else ""
-        numbers = [
-            f"{quote}{step // _STEPS}{decimal}{step % _STEPS:0{DECIMALS}}{quote}"
-            for step in range(_STEPS + 1)
-        ]
-        # The last entry is the blank that index -1 picks.
-        self._labels = _padded([delimiter + inert(label) for label in (*new.labels, "")])
-        self._numbers = _padded([delimiter + number for number in (*numbers, "")])
-        self._statuses = _padded([delimiter + word + line_end.decode() for word in STATUS_WORDS])
-        answer = [("label", self._labels.dtype), ("number", self._numbers.dtype)]
-        self._layout = np.dtype([("answers", answer, (new.k,)), ("status", self._statuses.dtype)])
-        self._are_lines = not any("\r" in label or "\n" in label for label in new.labels)
+        form = f"{delimiter}{quote}%d{decimal}%0{DECIMALS}d{quote}"
+        numbers = [form % divmod(step, _STEPS) for step in range(_STEPS + 1)]
+        # The last label and the last number are the blanks that index -1 picks.
+        self._labels = _Texts([delimiter + inert(label) for label in (*new.labels, "")])
+        self._numbers = _Texts([*numbers, delimiter])
+        self._statuses = _Texts([delimiter + word for word in STATUS_WORDS])
 
-    def texts(self, answers: Answers) -> list[bytes]:
-        """For each row, its new cells and the line end."""
-        found = answers.predictions
-        steps = np.where(found.label_indices < 0, -1, found.probabilities * _STEPS + 0.5)
-        cells = np.empty(len(found), self._layout)
-        cells["answers"]["label"] = self._labels.take(found.label_indices)
-        cells["answers"]["number"] = self._numbers.take(steps.astype(np.intp))
-        cells["status"] = self._statuses.take(found.status_indices)
-        if self._are_lines:
-            texts = cells.tobytes().translate(None, _PADDING).splitlines(keepends=True)
-        else:
-            texts = [row.tobytes().translate(None, _PADDING) for row in cells]
-        if answers.persons is None:
-            return texts
-        persons = ((self._delimiter + inert(person)).encode() for person in answers.persons)
-        return list(map(bytes.__add__, persons, texts))
+    def spans(self, found: Predictions) -> Spans:
+        is_missing = found.label_indices < 0
+        steps = np.where(is_missing, -1, found.probabilities * _STEPS + 0.5).astype(np.intp)
+        picks = []
+        for labels, numbers in zip(found.label_indices.T.astype(np.intp), steps.T, strict=True):
+            picks += [(self._labels, labels), (self._numbers, numbers)]
+        picks.append((self._statuses, found.status_indices.astype(np.intp)))
+
+        lines = np.empty(len(found), [("", texts.padded.dtype) for texts, _ in picks])
+        sizes = np.zeros(len(found), np.intp)
+        for number, (texts, indices) in enumerate(picks):
+            lines[f"f{number}"] = texts.padded.take(indices)
+            sizes += texts.sizes.take(indices)
+        before_status = sizes - self._statuses.sizes.take(found.status_indices)
+        is_gappy = before_status < lines.itemsize - self._statuses.padded.itemsize
+        return _without_padding(lines, sizes, is_gappy)
 
 
-def _padded(texts: list[str]) -> NDArray[np.bytes_]:
-    entries = [text.encode() for text in texts]
-    size = max(map(len, entries))
-    return np.array([entry.ljust(size, _PADDING) for entry in entries], f"S{size}")
+def _without_padding(
+    lines: NDArray[np.void], sizes: NDArray[np.intp], is_gappy: NDArray[np.bool_]
+) -> Spans:
+    """Padding at the end of a line does no harm, and with two-letter codes most have no other."""
+    starts = np.arange(0, lines.nbytes, lines.itemsize)
+    closed_up = lines[is_gappy].tobytes().translate(None, _PADDING)
+    starts[is_gappy] = lines.nbytes + Spans.consecutive(closed_up, sizes[is_gappy]).starts
+    return Spans(b"".join([lines.view(np.uint8).data, closed_up]), starts, sizes)

@@ -11,6 +11,8 @@ import tempfile
 import zlib
 from typing import Any, BinaryIO
 
+import numpy as np
+
 from surnamer.errors import SurnamerError
 from surnamer.tables.source import Source
 
@@ -59,8 +61,11 @@ class _Borrowed(io.RawIOBase):
 
 def count_lines(text: bytes) -> int:
     """How many line ends there are: LF, CR or CR LF."""
-    lone_returns = text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0
-    return text.count(b"\n") + lone_returns
+    codes = np.frombuffer(text, np.uint8)  # several times as fast as bytes.count
+    is_end = codes == ord("\n")
+    if b"\r" in text:
+        is_end |= (codes == ord("\r")) & ~np.append(is_end[1:], False)
+    return int(np.count_nonzero(is_end))
 
 
 class TextFile:

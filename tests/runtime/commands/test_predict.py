@@ -1,14 +1,18 @@
+import csv
 import gzip
+import io
 import json
-import shutil
+import os
 import signal
 import subprocess
 import time
 
+import numpy as np
 import pytest
 
-from forging import reseal
-from support import BIN, refusal, succeed, write_csv
+from support import BIN, labelled_rows, refusal, succeed, write_csv
+from surnamer.analysis import scoring
+from table_files import parquet_file, rows_of, text_file
 
 NEW = "nationality_1,probability_1,surname_status"
 SURE = ("-k", 1, "--prior")
@@ -177,3 +181,128 @@ def test_names_as_a_table_and_as_json():
     assert (first["status"], first["predictions"][0]["nationality"]) == ("ok", "IT")
     assert second == {"surname": "", "status": "empty", "predictions": []}
     assert "1 or more" in refusal("sn-predict", "Rossi", "-k", 0)
+
+
+def table_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_answers_in_a_file_are_those_of_the_predictor(predictor, tmp_path, monkeypatch):
+    monkeypatch.setattr(scoring, "_MAX_ANSWERS", 2 * 50)  # many blocks, for the threads
+    names = [name for name, _ in labelled_rows(150)] + ["", "Michael Chen", "42"]
+    given = [("Anna", "", "Yuki", "J.")[row % 4] for row in range(len(names))]
+    path = write_csv(tmp_path / "a.csv", [("Vorname", "Name"), *zip(given, names, strict=True)])
+    for options, used in (([], given), (["--no-given"], None)):
+        result = succeed("sn-predict", "--csv", path, "-k", 2, "--threads", 3, *options)
+        rows, expected = table_of(result.stdout), predictor.predict_batch(names, 2, given=used)
+        assert [row["Name"] for row in rows] == names
+        assert [row["nationality_2"] for row in rows] == expected.nationalities[:, 1].tolist()
+        assert [row["surname_status"] for row in rows] == expected.status.tolist()
+        shares = [float(row["probability_1"] or "nan") for row in rows]
+        np.testing.assert_allclose(shares, expected.probabilities[:, 0], atol=6e-5)
+        assert ('"Vorname" for given names' in result.stderr) == bool(used)
+
+
+AUTHORS = 'Authors,Year\n"Rossi M., Tanaka K.",2019\n\nOkafor C.,2020\nTotal,2\n'
+
+
+def test_several_people_are_counted_and_the_way_out_is_named():
+    result = succeed("sn-predict", "--csv", "-", stdin=AUTHORS)
+    statuses = [row["surname_status"] for row in table_of(result.stdout)]
+    assert statuses == ["several_people", "ok", "not_a_name"]
+    assert "2 rows: 1 ok, 1 several_people." in result.stderr
+    assert "--each-person" in result.stderr and "1 total" in result.stderr
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_each_person_gets_a_row(tmp_path, suffix):
+    output = tmp_path / f"out.{suffix}"
+    succeed("sn-predict", "--csv", "-", "--each-person", "-k", 1, "-o", output, stdin=AUTHORS)
+    rows = [row[:4] for row in rows_of(output, column="Authors") if any(row)]
+    assert rows == [
+        ["Rossi M., Tanaka K.", "2019", "Rossi M.", "IT"],
+        ["Rossi M., Tanaka K.", "2019", "Tanaka K.", "JP"],
+        ["Okafor C.", "2020", "Okafor C.", "NG"],
+        ["Total", "2", "", ""],
+    ]
+
+
+def test_a_shifted_row_is_written_out_but_not_scored():
+    result = succeed("sn-predict", "--csv", "-", "-k", 1, stdin="city,surname\nRome, Italy,Rossi\n")
+    assert result.stdout.splitlines()[1] == "Rome, Italy,,,damaged,Rossi"
+    assert "line 2" in result.stderr
+
+
+def test_comments_are_copied_and_a_repeated_header_gets_no_answer(score):
+    assert score("surname,n\n# a, b, c\nsurname,n\nRossi,1\n").splitlines()[1:] == [
+        "# a, b, c",
+        "surname,n,,,not_a_name",
+        "Rossi,1,IT,1.0000,ok",
+    ]
+
+
+def test_a_table_without_a_header_gets_one(score):
+    assert score("1;Rossi\n", "--no-header", "--column", 2).splitlines() == [
+        f"column_1;column_2;{NEW.replace(',', ';')}",
+        "1;Rossi;IT;1,0000;ok",
+    ]
+
+
+def test_parquet_can_come_through_a_pipe(score, tmp_path):
+    data = parquet_file(tmp_path, {"surname": ["Rossi", None]}).read_bytes()
+    assert score(data).decode() == f"surname,{NEW}\nRossi,IT,1.0000,ok\n,,,empty\n"
+
+
+def test_a_name_can_have_a_given_name_or_be_several_people(predictor):
+    (entry,) = json.loads(succeed("sn-predict", "Lee", "--given", "Robert", "--json").stdout)
+    best = predictor.predict("Lee", given="Robert")[0]
+    assert entry["given"] == "Robert"
+    assert entry["predictions"][0]["probability"] == pytest.approx(best.probability, abs=1e-5)
+    assert "once for each" in refusal("sn-predict", "Lee", "Kim", "--given", "Robert")
+    assert "--each-person" in succeed("sn-predict", "Rossi M., Sato K.").stderr
+    found = json.loads(succeed("sn-predict", "Rossi M., Sato K.", "--each-person", "--json").stdout)
+    assert [entry["surname"] for entry in found] == ["Rossi M.", "Sato K."]
+
+
+def test_no_file_is_dropped_or_taken_for_a_name():
+    assert "2 times" in refusal("sn-predict", "--csv", "a.csv", "--csv", "b.csv")
+    assert "not both" in refusal("sn-predict", "--csv", "a.csv", "b.csv")
+    assert "--csv members.XLSX" in refusal("sn-predict", "members.XLSX")
+
+
+def in_shell(folder, command, **environment):
+    return subprocess.run(
+        ["sh", "-c", f'"{BIN}/sn-predict" {command}'],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        env=os.environ | environment,
+        timeout=120,
+    )
+
+
+def test_an_output_that_the_shell_appends_to_keeps_its_past(tmp_path):
+    text_file(tmp_path, "surname\nRossi\n")
+    log = text_file(tmp_path, "old\n", "log.csv")
+    assert in_shell(tmp_path, "--csv in.csv -o /dev/stdout >> log.csv").returncode == 0
+    assert log.read_text().startswith("old\nsurname,")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("--csv in.csv >> in.csv", "being read"),
+        ("--csv - -o /dev/fd/3 < in.csv 3>> in.csv", "being read"),
+        ("--csv in.csv -o loop", "Cannot write loop"),
+        ("--csv in.csv >&-", "Standard output is closed"),
+        ("Rossi >&-", "Standard output is closed"),
+        ("--csv - <&-", "Standard input is closed"),
+        ("Rossi > /dev/full", "No space"),
+    ],
+)
+def test_a_hopeless_output_gets_one_message(tmp_path, command, message):
+    path = text_file(tmp_path, "surname\nRossi\n")
+    (tmp_path / "loop").symlink_to("loop")
+    done = in_shell(tmp_path, command)
+    assert done.returncode == 1 and done.stderr.count("\n") == 1 and message in done.stderr
+    assert path.read_text() == "surname\nRossi\n"

@@ -81,7 +81,8 @@ def test_a_table_says_which_columns_it_uses(tmp_path):
     path = text_file(tmp_path, "Vorname;Name;n\nAnna;Rossi;1\n")
     with open_table(Source(path)) as table:
         assert table.describe(counts=2, years=None) == (
-            'Using column "Name" for names, column "Vorname" for given names, column "n" for counts.'
+            'Using column "Name" for names, column "Vorname" for given names, '
+            'column "n" for counts.'
         )
     with open_table(Source(path), GIVEN) as table:
         assert table.describe() == 'Using column "Vorname" for given names.'
