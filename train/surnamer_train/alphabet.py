@@ -11,9 +11,9 @@ import numpy as np
 from anyascii import anyascii
 from numpy.typing import NDArray
 
-from surnamer.names.fullnames import SUFFIXES
+from surnamer.names.lexicon import SUFFIXES
+from surnamer.names.nonnames import MISSING
 from surnamer.names.vectorizer import MAX_ID, SEPARATORS, Rules, Vectorizer
-from surnamer.tables.cells import MISSING
 
 MIN_LETTER_WEIGHT = 2.0  # rarer letters train their base letter, or their script's stand-in
 
