@@ -10,7 +10,7 @@ from surnamer.errors import SurnamerError
 from surnamer.model.bundle import SHIPPED
 from surnamer.names.vectorizer import MAX_LENGTH
 from surnamer_train.options import AUTO, build, checked, names_of, option, refuse_unknown
-from surnamer_train.presets import PRESETS, idle_options, networks_of, sizes_for
+from surnamer_train.presets import PRESETS, drop_idle, sizes_for
 
 T = TypeVar("T")
 DEFAULT_RUN = "runs/latest"
@@ -37,7 +37,7 @@ class Network:
     dropout: float = option(0.0, "Share of features dropped before the last layer.", 0, 0.99)
     embedding: int = option(64, "Numbers for each n-gram or letter; 0 is one-hot letters.", 0, 4096)
     ngrams: tuple[int, ...] = option((1, 2, 3, 4), "mlp: lengths of the n-grams.", 1, 8)
-    buckets: int = option(AUTO, "mlp: rows of the n-gram table.", 16, 2**24)
+    buckets: int = option(AUTO, "mlp: rows of the n-gram table.", 16, 2**23)
     ngram_dropout: float = option(0.4, "mlp: share of n-grams dropped.", 0, 0.99)
     depth: int = option(3, "Convolution layers.", 1, 64)
     channels: int = option(96, "Channels of each convolution.", 1, 4096)
@@ -116,7 +116,7 @@ class Settings(RunSettings):
     ascii_share: float = option(0.5, "Share of a name's weight given to its ASCII form.", 0, 1)
     class_weight: float = option(0.5, "Weigh classes by size to minus this power.", 0, 1)
     memory: int = option(
-        0, "Most name-label pairs remembered. Whoever has the model can look them up.", 0, 10**8
+        0, "Most name-label pairs remembered. Whoever has the model can look them up.", 0, 2**26
     )
     distil: float = option(0.5, "The teachers' share of each target.", 0, 1)
     refit: float = option(
@@ -146,16 +146,20 @@ class Config:
     given: "Config | None" = None  # of the given-name model
 
     def as_dict(self) -> dict[str, Any]:
-        """Every option, laid out as a TOML file has them."""
-        first, *others = map(asdict, self.members)
-        tables: dict[str, Any] = {
-            "ensemble": others,
-            "teachers": list(map(asdict, self.teachers)),
-            "evidence": self.evidence.weights(),
-        }
+        """The options that have an effect, laid out as a TOML file has them."""
+        options = self.networks()
+        drop_idle(options, self.networks())
+        if weights := self.evidence.weights():
+            options["evidence"] = weights
         if self.given:
             shared = names_of(RunSettings)
-            tables["given"] = {k: v for k, v in self.given.as_dict().items() if k not in shared}
+            options["given"] = {k: v for k, v in self.given.as_dict().items() if k not in shared}
+        return options
+
+    def networks(self) -> dict[str, Any]:
+        """The settings and every option of every network, in the same layout."""
+        first, *others = map(asdict, self.members)
+        tables = {"ensemble": others, "teachers": list(map(asdict, self.teachers))}
         return asdict(self.settings) | first | {key: rows for key, rows in tables.items() if rows}
 
     def sized_for(self, names: int, refit: float) -> "Config":
@@ -224,21 +228,15 @@ def read_options(path: Path) -> dict[str, Any]:
         options = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise SurnamerError(f"Cannot read {path}: {error}. Give a TOML file of options.") from None
-    if set(names_of(Recipe)) <= set(options):  # a run's config.toml, which lists every option
-        make_config(options)
-        _drop_idle(options)
-        if "licence" not in options:  # saved by 0.1.0, where no order meant no reading
-            options["full_names"] = options.get("full_names") or "never"
+    if set(names_of(Recipe)) <= set(options):
+        _upgrade(options)
     return with_absolute_paths(options, path.parent)
 
 
-def _drop_idle(run: dict[str, Any]) -> None:
-    complete = make_config(run).as_dict()
-    for written, network in zip(networks_of(run), networks_of(complete), strict=True):
-        for key in idle_options(network, complete):
-            written.pop(key, None)
-    if "given" in run:
-        _drop_idle(run["given"])
+def _upgrade(saved: dict[str, Any]) -> None:
+    """A format 1 run's config.toml lists every option of every model. It read no whole names."""
+    drop_idle(saved, make_config(saved).networks())
+    saved["full_names"] = saved.get("full_names") or "never"
 
 
 def with_absolute_paths(options: Mapping[str, Any], folder: Path) -> dict[str, Any]:

@@ -53,9 +53,7 @@ BUNDLE_FOLDER = FolderKind(
 )
 
 
-def check_vacant(
-    folder: Path, overwrite: bool, kind: FolderKind = BUNDLE_FOLDER, foreign: object = None
-) -> None:
+def check_vacant(folder: Path, overwrite: bool, kind: FolderKind) -> None:
     """Refuse a folder in use, unless `overwrite`; and always one where others' files would go."""
     if folder.exists() and not folder.is_dir():
         raise SurnamerError(f"{folder} is a file. Give --out a folder.")

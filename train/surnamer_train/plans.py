@@ -9,7 +9,7 @@ import numpy as np
 
 from surnamer.errors import SurnamerError
 from surnamer.model.metadata import GIVEN, OriginMix
-from surnamer_train.config import Config, RunSettings, Settings, make_config
+from surnamer_train.config import FINE_TUNING, Config, RunSettings, Settings, make_config
 from surnamer_train.dataset import Dataset, make_dataset
 from surnamer_train.given import FEWEST_GIVEN_NAMES, given_rows
 from surnamer_train.label_files import read_origin_mix
@@ -76,8 +76,16 @@ def plan_run(options: Mapping[str, Any]) -> RunPlan:
 
 def _config(options: Mapping[str, Any], pretrained: Pretrained | None) -> Config:
     config = make_config(pretrained.completed(options) if pretrained else options)
-    refuse_idle(options, config.as_dict())
+    refuse_idle(options, config.networks())
+    changes_dropout = config.members[0].ngram_dropout != FINE_TUNING["ngram_dropout"]
+    if pretrained and changes_dropout and not _has_ngrams(pretrained.shape):
+        raise SurnamerError(f"{pretrained.name} has no use for: ngram_dropout. Leave that out.")
     return config
+
+
+def _has_ngrams(shape: Mapping[str, Any]) -> bool:
+    own = any(member["model"] == "mlp" for member in shape["members"])
+    return own or bool(shape["source"] and _has_ngrams(shape["source"]))
 
 
 def _plan(config: Config, pretrained: Pretrained | None, rows: Rows, **split: Any) -> Plan:
@@ -110,7 +118,7 @@ def _asks_for_given_names(config: Config) -> bool:
         "--given-data": settings.given_data,
         "--given-column": settings.given_column,
         "[given]": config.given,
-        "a given weight in [evidence]": weights.get("given"),
+        "[evidence]": weights.get("given", 0) != 0 or weights.get("surname", 1) != 1,
     }
     reasons = [name for name, value in asked.items() if value]
     if settings.no_given and reasons:

@@ -29,6 +29,16 @@ _CONVOLUTION_OPTIONS = (
     "depth channels kernel stride dilation padding local_pooling separable batch_norm residual "
     "pointwise pooling head"
 ).split()
+_OTHER_MODELS_OPTIONS = {
+    "mlp": _CONVOLUTION_OPTIONS,
+    "book-mlp": [*_CONVOLUTION_OPTIONS, *_NGRAM_OPTIONS, "embedding"],
+}
+_NEEDS = {
+    "local_pooling": "use a --depth of 2 or more",
+    "activation": "add --hidden layers",
+    "distil": "add [[teachers]]",
+    "vote": "add a second network to vote with",
+}
 
 
 def sizes_for(names: int, pretrained: bool) -> dict[str, Any]:
@@ -42,43 +52,38 @@ def sizes_for(names: int, pretrained: bool) -> dict[str, Any]:
     }
 
 
-def idle_options(network: Mapping[str, Any], run: Mapping[str, Any]) -> list[str]:
-    """The options that would change nothing for `network`. `run` is its top-level table."""
-    model = network["model"]
-    if model == "mlp":
-        idle = list(_CONVOLUTION_OPTIONS)
-    elif model == "book-mlp":
-        idle = [*_CONVOLUTION_OPTIONS, *_NGRAM_OPTIONS, "embedding"]
-    else:
-        idle = _NGRAM_OPTIONS + ["local_pooling"] * (network["depth"] == 1)
-    if model.endswith("mlp") and not network["hidden"]:
-        idle.append("activation")
-    if not run.get("teachers"):
-        idle.append("distil")
-    peers = [run, *run.get("ensemble", [])]
-    if not any(network is peer for peer in peers):
-        peers = run["teachers"]
-    return idle + ["vote"] * (len(peers) == 1)
-
-
-def networks_of(run: Mapping[str, Any]) -> list[Any]:
-    """The table of each network in a table of options: itself, its ensemble and its teachers."""
-    return [run, *run.get("ensemble", []), *run.get("teachers", [])]
-
-
-def refuse_idle(asked: Mapping[str, Any], run: Mapping[str, Any]) -> None:
-    """`asked` holds what the user wrote, and `run` the same with every default filled in."""
-    for written, network in zip(networks_of(asked), networks_of(run), strict=True):
-        if idle := [key for key in idle_options(network, run) if key in written]:
-            reasons = [_NEEDS[key] for key in idle if key in _NEEDS]
+def refuse_idle(written: Mapping[str, Any], complete: Mapping[str, Any]) -> None:
+    """`written` holds a user's options, and `complete` the same with every default filled in."""
+    for table, network in zip(_networks(written), _networks(complete), strict=True):
+        if idle := [key for key in _idle_options(network, complete) if key in table]:
             raise SurnamerError(
-                f"{network['model']} has no use for: {listed(idle)}. Leave that out, or "
-                f"{reasons[0] if len(reasons) == len(idle) else 'check --model'}."
+                f"{network['model']} has no use for: {listed(idle)}. "
+                f"Leave that out, or {_NEEDS.get(idle[0], 'check --model')}."
             )
 
 
-_NEEDS = {
-    "activation": "add --hidden layers",
-    "distil": "add [[teachers]]",
-    "vote": "add a second network to vote with",
-}
+def drop_idle(written: dict[str, Any], complete: Mapping[str, Any]) -> None:
+    for table, network in zip(_networks(written), _networks(complete), strict=True):
+        for key in _idle_options(network, complete):
+            table.pop(key, None)
+
+
+def _networks(run: Mapping[str, Any]) -> list[Any]:
+    """The table of each network: the top level itself, its ensemble and its teachers."""
+    return [run, *run.get("ensemble", []), *run.get("teachers", [])]
+
+
+def _idle_options(network: Mapping[str, Any], run: Mapping[str, Any]) -> list[str]:
+    """The options that would change nothing for one of the networks of `run`."""
+    model, teachers = network["model"], run.get("teachers", [])
+    idle = list(_OTHER_MODELS_OPTIONS.get(model, _NGRAM_OPTIONS))
+    if network is run and run["init"] and "ngram_dropout" in idle:
+        idle.remove("ngram_dropout")  # the source may be an ensemble with an mlp in it
+    is_teacher = any(network is teacher for teacher in teachers)
+    lacks = {
+        "local_pooling": not model.endswith("mlp") and network["depth"] == 1,
+        "activation": model.endswith("mlp") and not network["hidden"],
+        "distil": not teachers,
+        "vote": len(teachers) == 1 if is_teacher else not run.get("ensemble"),
+    }
+    return idle + [key for key in _NEEDS if lacks[key]]
