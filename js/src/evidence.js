@@ -59,12 +59,12 @@ function readSurname({ vectorizer, partFinder, metadata: { evidence } }, surname
  */
 async function addGivenNames(bundle, words, scores) {
   const part = await bundle.part(GIVEN);
-  const terms = words.map((own) =>
-    firstAndLast(own)
-      .map((word) => part.vectorizer.spell(word).spelling)
-      .filter(Boolean)
-      .map((spelling, _, { length }) => ({ spelling, weight: 1 / length })),
-  );
+  const terms = words.map((own) => {
+    const spellings = firstAndLast(own).map((word) => part.vectorizer.spell(word).spelling);
+    // The first word decides whether the name is usable. An unreadable last word adds nothing.
+    const usable = spellings[0] ? spellings.filter(Boolean) : [];
+    return usable.map((spelling) => ({ spelling, weight: 1 / spellings.length }));
+  });
   const { evidence } = bundle.metadata;
   (await summed(part, terms)).forEach((given, row) => {
     const person = scores[row];

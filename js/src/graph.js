@@ -4,6 +4,7 @@
 /** @import { Metadata } from "./metadata.js" */
 import { SurnamerError, causeOf } from "./errors.js";
 import { must } from "./integrity.js";
+import { softmax } from "./ranking.js";
 
 /**
  * @typedef {{ort: Runtime, sessionOptions: object}} Engine
@@ -82,9 +83,7 @@ export class Graph {
       const found = await this.#run(batch.map((index) => names[index])).catch((error) => {
         throw failure(this.#shape.name, error);
       });
-      batch.forEach((index, row) => {
-        rows[index] = found[row].map((probability) => Math.log(probability + LEAST_PROBABILITY));
-      });
+      batch.forEach((index, row) => (rows[index] = found[row]));
     }
     return rows;
   }
@@ -95,7 +94,7 @@ export class Graph {
 
   /**
    * @param {number[][]} names
-   * @returns {Promise<Float32Array[]>} the probabilities of each
+   * @returns {Promise<Float32Array[]>} the logits of each
    */
   async #run(names) {
     const { Tensor } = this.engine.ort;
@@ -104,14 +103,16 @@ export class Graph {
     names.forEach((name, row) => ids.set(name, row * width));
     /** @type {Record<string, unknown>} */
     const feed = { ids: new Tensor("int32", ids, [names.length, width]) };
-    // Format 1's graphs require these two. Zeros change nothing.
-    for (const [input, dims] of Object.entries({ bias: [count], membership: [count, 1] })) {
-      if (this.#session.inputNames.includes(input)) {
-        feed[input] = new Tensor("float32", new Float32Array(count), dims);
+    const data = await inTurn(async () => {
+      if (this.#session.outputNames.includes("logits")) {
+        return (await this.#session.run(feed, ["logits"])).logits.data;
       }
-    }
-    const { probabilities } = await inTurn(() => this.#session.run(feed, ["probabilities"]));
-    const { data } = probabilities;
+      // A graph of format 1 gives only probabilities, and requires two inputs that zeros turn off.
+      feed.bias = new Tensor("float32", new Float32Array(count), [count]);
+      feed.membership = new Tensor("float32", new Float32Array(count), [count, 1]);
+      const { probabilities } = await this.#session.run(feed, ["probabilities"]);
+      return probabilities.data.map((/** @type {number} */ p) => Math.log(p + LEAST_PROBABILITY));
+    });
     must(data.length === names.length * count, "it does not give one answer for each label");
     return names.map((_, row) => data.subarray(row * count, (row + 1) * count));
   }
@@ -120,15 +121,12 @@ export class Graph {
     const { labels, references } = this.#shape.metadata;
     const answered = references.filter(({ ids }) => ids.length);
     const rows = await this.#run(answered.map(({ ids }) => ids));
-    const isClose = (/** @type {number} */ found, /** @type {number} */ expected) =>
-      Math.abs(found - expected) < REFERENCE_TOLERANCE;
     answered.forEach(({ predictions }, index) => {
-      const row = rows[index];
-      const total = row.reduce((sum, probability) => sum + probability);
-      const agrees = Object.entries(predictions).every(([code, expected]) =>
-        isClose(row[labels.codes.indexOf(code)], expected),
-      );
-      must(agrees && isClose(total, 1), "it does not give the reference answers");
+      const found = softmax(rows[index]);
+      for (const [code, expected] of Object.entries(predictions)) {
+        const difference = Math.abs(found[labels.codes.indexOf(code)] - expected);
+        must(difference < REFERENCE_TOLERANCE, "it does not give the reference answers");
+      }
     });
   }
 }

@@ -1,13 +1,14 @@
 // The Predictor: names in, answers out. surnamer.d.ts describes its members.
 
 /** @import * as api from "../surnamer.js" */
+/** @import { Prior } from "./priors.js" */
 import { Bundle } from "./bundle.js";
 import { SurnamerError, listed, shown } from "./errors.js";
 import { scorePeople } from "./evidence.js";
 import { Files } from "./files.js";
 import { ORIGIN } from "./metadata.js";
 import { asText, asTexts, checkOptions, checkRanking } from "./options.js";
-import { originShares, priorShares } from "./priors.js";
+import { asPrior, originShares, priorShares } from "./priors.js";
 import { BASE_LEVEL, Ranker } from "./ranking.js";
 
 const LOAD_OPTIONS = ["level", "prior", "onProgress", "sessionOptions"];
@@ -29,15 +30,15 @@ export class Predictor {
       );
     }
     checkOptions("load", options, LOAD_OPTIONS);
-    const { level = BASE_LEVEL, prior = "default", onProgress, sessionOptions = {} } = options;
+    const { level = BASE_LEVEL, onProgress, sessionOptions = {} } = options;
+    const prior = asPrior(options.prior ?? "default");
     if (onProgress !== undefined && typeof onProgress !== "function") {
       throw new SurnamerError(`onProgress is ${shown(onProgress)}. Give a function.`);
     }
     const bundle = await Bundle.open({ ort, sessionOptions }, new Files(source, onProgress));
     try {
-      priorShares(bundle.metadata.labels, prior); // a bad default fails here, not in a later call
-      const predictor = new Predictor(bundle, { level, prior: structuredClone(prior) });
-      await predictor.#plan(level, prior);
+      const predictor = new Predictor(bundle, { level, prior });
+      await predictor.#plan(level, prior); // a bad default fails here, not in a later call
       return predictor;
     } catch (error) {
       await bundle.release();
@@ -47,7 +48,7 @@ export class Predictor {
 
   /**
    * @param {Bundle} bundle
-   * @param {{level: api.Level, prior: api.Prior}} defaults
+   * @param {{level: api.Level, prior: Prior}} defaults
    */
   constructor(bundle, defaults) {
     if (!(bundle instanceof Bundle)) {
@@ -88,8 +89,8 @@ export class Predictor {
    */
   async predictBatch(surnames, options = {}) {
     checkOptions("predictBatch", options, PREDICT_OPTIONS);
-    const { level = this.#defaults.level, prior = this.#defaults.prior } = options;
-    const { k = 3, minProbability = 0 } = options;
+    const { level = this.#defaults.level, k = 3, minProbability = 0 } = options;
+    const prior = asPrior(options.prior ?? this.#defaults.prior);
     checkRanking({ k, minProbability });
     const people = peopleOf(surnames, options.given);
     const { source, ranker } = await this.#plan(level, prior);
@@ -97,10 +98,8 @@ export class Predictor {
     const answers = [];
     for (let start = 0; start < people.length; start += BLOCK) {
       this.#checkNotReleased();
-      for (const { status, scores } of await scorePeople(
-        source,
-        people.slice(start, start + BLOCK),
-      )) {
+      const block = people.slice(start, start + BLOCK);
+      for (const { status, scores } of await scorePeople(source, block)) {
         const predictions = scores ? ranker.top(scores, k) : [];
         const isUncertain = predictions[0]?.probability < minProbability;
         answers.push(isUncertain ? uncertain() : { status, predictions });
@@ -130,7 +129,7 @@ export class Predictor {
   /**
    * The bundle whose labels are scored at this level, and how its scores become answers.
    * @param {api.Level} level
-   * @param {api.Prior} prior
+   * @param {Prior} prior
    */
   async #plan(level, prior) {
     this.#checkNotReleased();

@@ -37,20 +37,27 @@ export class Ranker {
    * @returns {Prediction[]} best first
    */
   top(scores, k) {
-    let largest = -Infinity;
-    for (const { label, logShare } of this.#allowed) {
-      largest = Math.max(largest, scores[label] + logShare);
-    }
-    const odds = new Float64Array(this.#answers.length);
-    for (const { label, answer, logShare } of this.#allowed) {
-      odds[answer] += Math.exp(scores[label] + logShare - largest);
-    }
-    const total = odds.reduce((sum, one) => sum + one);
-    return largestFirst(odds, k).map((answer) => {
+    const logits = new Float64Array(this.#allowed.length);
+    this.#allowed.forEach(({ label, logShare }, at) => (logits[at] = scores[label] + logShare));
+    const sums = new Float64Array(this.#answers.length);
+    softmax(logits).forEach((probability, at) => (sums[this.#allowed[at].answer] += probability));
+    return largestFirst(sums, k).map((answer) => {
       const { nationality, name } = this.#answers[answer];
-      return { nationality, name, probability: odds[answer] / total };
+      return { nationality, name, probability: sums[answer] };
     });
   }
+}
+
+/**
+ * Turns logits into probabilities, in place.
+ * @param {Float32Array | Float64Array} values
+ */
+export function softmax(values) {
+  let [largest, total] = [-Infinity, 0];
+  for (let at = 0; at < values.length; at++) largest = Math.max(largest, values[at]);
+  for (let at = 0; at < values.length; at++) total += values[at] = Math.exp(values[at] - largest);
+  for (let at = 0; at < values.length; at++) values[at] /= total;
+  return values;
 }
 
 /**

@@ -17,7 +17,7 @@ ORIGIN_ENDINGS = {"Romance": ("ini", "etti"), "Slavic": ("ski", "wicz"), "Finnic
 ORIGIN_ENDINGS["Norse"] = ("sson",)
 ORIGIN_MIX = {
     "FI": {"Finnic": 0.8, "Norse": 0.15, "Slavic": 0.05},
-    "IT": {"Romance": 1.0},
+    "IT": {"Romance": 2.0},
     "PL": {"Slavic": 0.9, "Romance": 0.1},
 }
 

@@ -76,7 +76,7 @@ def test_the_manuals_examples_run_and_print_what_it_shows(app):
         ("predict('Lee', { level: 'constructor' })", "(it has: country, origin, sea)"),
         ("predict('Lee', { prior: 'flat' })", "Use default, uniform, population"),
         ("predict('Lee', { prior: [1, 1, 1] })", "The prior is an array"),
-        ("predict('Lee', { prior: { XX: 1 } })", '"XX", a label that the model lacks'),
+        ("predict('Lee', { prior: { XX: 1 } })", "the model lacks: XX"),
         ("predict('Lee', { prior: { IT: -1 } })", "gives IT -1"),
         ("predict('Lee', { prior: { IT: 0 } })", "all zero"),
         ("predict(['Lee'])", "use predictBatch"),

@@ -112,6 +112,12 @@ def test_every_level_and_prior_gives_pythons_answers(node, with_parts, level, pr
     assert_same_answers(node, with_parts, texts(500, 1), texts(500, 2), level=level, prior=prior)
 
 
+def test_a_prior_may_weigh_origins_themselves(node, with_parts):
+    options = {"level": "origin", "prior": {"norse": 1, "Slavic": 4}}
+    answers = assert_same_answers(node, with_parts, ["Bodini"], **options)
+    assert {one["name"] for one in answers[0]["predictions"]} == {"Norse", "Slavic"}
+
+
 def test_a_model_that_keeps_case_finds_the_same_parts(node, keeping_case):
     assert_same_answers(node, keeping_case, texts(1000, 3), texts(1000, 4))
 
