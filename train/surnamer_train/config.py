@@ -22,6 +22,8 @@ FINE_TUNING = {
     **{"dropout": 0.1, "ngram_dropout": 0.3, "class_weight": 0.2},
 }
 
+_FORMAT_1_MARKS = {"distil", "refit", "vote"}  # with every option of a Network
+
 Pooling = Literal["average", "max", "sum", "l2", "flatten"]
 
 
@@ -72,6 +74,9 @@ class Recipe(Network):
     l1: float = option(0.0, "Penalty on the sum of absolute weights.")
     l2: float = option(0.0, "Penalty on the sum of squared weights.")
     draw_power: float = option(0.6, "Draw names by weight to this power; 0 is plain epochs.", 0, 1)
+    count_power: float = option(
+        1.0, "Learn a name with n bearers as if it had n to this power.", 0, 1
+    )
     precision: Literal["float32", "bfloat16"] = option(
         "float32", "bfloat16 trains convolutions faster on hardware that has it."
     )
@@ -228,7 +233,7 @@ def read_options(path: Path) -> dict[str, Any]:
         options = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise SurnamerError(f"Cannot read {path}: {error}. Give a TOML file of options.") from None
-    if set(names_of(Recipe)) <= set(options):
+    if set(names_of(Network)) | _FORMAT_1_MARKS <= set(options):
         _upgrade(options)
     return with_absolute_paths(options, path.parent)
 

@@ -4,7 +4,7 @@ A *spelling* is a name as the model sees it. A *pair* is a spelling with one of 
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +44,17 @@ class Corpus:
         """Each spelling's share of the loss."""
         totals = np.add.reduceat(self.counts * self.class_weights[self.labels], self.starts[:-1])
         return totals / float(totals.sum())
+
+    def flattened(self, power: float) -> "Corpus":
+        """As if a spelling with n bearers had n to that power. Each label keeps its weight."""
+        if power == 1:
+            return self
+        factors = np.minimum(1, self.people ** (power - 1))
+        counts = self.counts * np.repeat(factors, np.diff(self.starts))
+        classes = len(self.class_weights)
+        before, after = (np.bincount(self.labels, one, classes) for one in (self.counts, counts))
+        restored = self.class_weights * before / np.where(after > 0, after, 1)
+        return replace(self, counts=counts, class_weights=restored)
 
     def pairs_of(self, rows: Indices) -> tuple[Indices, Indices]:
         """The pairs of some spellings, and for each pair its position in `rows`."""

@@ -107,7 +107,7 @@ class Trainer:
             checkpoint=self._checkpoints / f"{self._prefix}{title}.pth",
             seed=settings.seed + _STAGE_SEED_STEP * self._stages,
             epoch_size=self._epoch_size,
-            train=round_.train,
+            train=round_.train.flattened(recipe.count_power),
             validation=round_.validation,
             keeps_best=self._can_pick_an_epoch(recipe, round_.validation),
             teacher=teacher,
