@@ -52,12 +52,6 @@ class Builder:
         """A shape, axes or bounds: the only places where ONNX demands 64 bits."""
         return self.constant(values, np.int64)
 
-    def whole_table(self, values: NDArray[np.integer]) -> str:
-        """As `whole`, but stored in 16 bits if they are enough."""
-        if values.min() >= 0 and values.max() < 2**16:
-            return self.cast(self.constant(values, np.uint16), np.int32)
-        return self.whole(values)
-
     def cast(self, value: str, dtype: type) -> str:
         return self("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 

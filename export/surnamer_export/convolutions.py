@@ -10,7 +10,7 @@ import numpy as np
 from torch import nn
 
 from surnamer_export.builder import Builder
-from surnamer_export.hashes import Letters
+from surnamer_export.letters import Letters
 from surnamer_export.weights import Weights
 from surnamer_train.convolutions import (
     BELOW_ANY_VALUE,

@@ -7,7 +7,8 @@ and two halves are joined only where the result is either small or wanted for it
 import numpy as np
 
 from surnamer_export.builder import Builder
-from surnamer_export.hashes import Letters, Whole, remainder_of_sum
+from surnamer_export.hashes import remainder
+from surnamer_export.letters import Letters, Whole
 from surnamer_export.weights import Weights
 from surnamer_train.format_1 import MODULUS, STEP, Format1Memory
 from surnamer_train.storage import HIGH_HALF
@@ -39,15 +40,17 @@ def _hash(node: Builder, letters: Letters, memory: Format1Memory) -> tuple[str, 
 
     The hash is the sum of the letters' codes, less MODULUS times the number of "laps" in it.
     """
-    multipliers = memory.multipliers.numpy().astype(np.int64)[:, None]
+    multipliers = memory.multipliers.numpy().astype(np.int64)[:, None, None]
+    digits = np.arange(letters.base)
 
-    def code_of(numbers: Whole) -> Whole:
+    def codes_of(numbers: Whole) -> str:
         codes = numbers * multipliers % MODULUS
-        return np.concatenate([*_halves(codes), codes % memory.buckets], axis=-1)
+        return node.whole(np.concatenate([*_halves(codes), codes % memory.buckets], axis=-1))
 
-    codes = letters.codes_by_position(code_of, every_position=True)
-    high_codes, low_codes = (node("Gather", codes, node.whole([n]), axis=2) for n in (0, 1))
-    high, low = node.reduce("Sum", high_codes, 0), node.reduce("Sum", low_codes, 0)
+    tables = codes_of(digits[:, None, None] * letters.base), codes_of(digits[:, None])
+    totals = node("CumSum", letters.codes(*tables, columns=3), node.whole(0))
+    sums = node("Gather", totals, node.whole(-1))  # (batch, 3)
+    high, low, for_bucket = (node("Gather", sums, node.whole([n]), axis=1) for n in range(3))
     lap_high, lap_low = _halves(np.array(MODULUS))
 
     def less(laps: str) -> tuple[str, str]:
@@ -60,12 +63,10 @@ def _hash(node: Builder, letters: Letters, memory: Format1Memory) -> tuple[str, 
     nearest = node("Div", node("Add", high, node.whole(lap_high // 2)), node.whole(lap_high))
     laps = node("Add", nearest, node.clamp(_joined(node, *less(nearest)), -1, 0))
 
-    buckets = np.array(memory.buckets)
-    bucket_codes = node("Gather", codes, node.whole(2), axis=2)
-    bucket_of_sum = remainder_of_sum(node, bucket_codes, 0, letters.length, buckets)
-    by_laps = -np.arange(2 * letters.length + 1) * MODULUS % buckets
-    shift = node("Gather", node.whole(by_laps), node.reshape(laps, -1))
-    return *less(laps), node("Mod", node("Add", bucket_of_sum, shift), node.whole(buckets))
+    by_laps = -np.arange(2 * letters.length + 1) * MODULUS % memory.buckets
+    for_bucket = node("Add", for_bucket, node("Gather", node.whole(by_laps), laps))
+    bucket = remainder(node, for_bucket, memory.buckets, letters.length + 1)
+    return *less(laps), node.reshape(bucket, -1)
 
 
 def _halves(numbers: Whole) -> tuple[Whole, Whole]:

@@ -19,11 +19,12 @@ from surnamer_export import WeightKind
 from surnamer_export.builder import Builder
 from surnamer_export.convolutions import activation, convolutions, one_hot
 from surnamer_export.format_1 import recall_format_1
-from surnamer_export.hashes import Letters, remainder_of_sum
+from surnamer_export.hashes import Hashes
+from surnamer_export.letters import Letters
 from surnamer_export.weights import Weights
 from surnamer_train.convolutions import ConvEncoder
 from surnamer_train.format_1 import Format1Memory
-from surnamer_train.memory import FINGERPRINTS, MOST_STEPS, STEP, TAGS, Memory
+from surnamer_train.memory import MOST_STEPS, STEP, TAGS, Memory
 from surnamer_train.models import Classifier, Model, SourceEncoder
 from surnamer_train.ngrams import LetterSetEncoder, NgramEncoder
 from surnamer_train.storage import MULTIPLIERS_PROPERTY
@@ -93,19 +94,7 @@ class _Writer:
         self._node = node
         self._weights = Weights(node, model, kind)
         self._letters = Letters(node, vectorizer)
-        # All the hashes of whole names share one look-up, in which each module has its columns.
-        self._first_column: dict[nn.Module, int] = {}
-        self._multipliers: list[list[int]] = []
-        self._primes: list[int] = []
-        for module in model.modules():
-            self._first_column[module] = len(self._primes)
-            if isinstance(module, NgramEncoder):
-                self._multipliers.append(module.windows()[module.per_name - 1].tolist())
-                self._primes.append(module.rows)
-                self._letters.reach = max(self._letters.reach, max(module.ngrams) - 1)
-            elif isinstance(module, Memory):
-                self._multipliers += module.multipliers.tolist()
-                self._primes += [module.buckets, FINGERPRINTS]
+        self._hashes = Hashes(node, self._letters, model)
 
     def logits(self, model: Model, start: str | None) -> str:
         """The model's logits, added to `start` if there is one."""
@@ -147,16 +136,12 @@ class _Writer:
             x = activation(node, member.activation, x)
         return x
 
-    def _whole_name_hashes(self) -> str:
-        multipliers, primes = np.array(self._multipliers).T, np.array(self._primes)
-        return self._letters.whole_name_hashes(multipliers, primes)  # (batch, hashes)
-
     def _ngrams(self, encoder: NgramEncoder) -> str:
         node, letters = self._node, self._letters
         lengths = torch.arange(letters.length + 1)
         windows = letters.count_for_longest(encoder.counts(lengths).tolist())
         ones = node.constant(np.ones((1, len(encoder.sources))), np.uint8)
-        rows = self._rows(encoder, windows)
+        rows = self._hashes.table_rows(encoder, windows)
         sums = self._weights.row_sums(encoder.table, rows, node("Gather", ones, windows, axis=1))
         scales = node("Gather", node.real(encoder.scales(lengths)[:, None]), letters.lengths())
         scripts = node.cast(self._weights.exact(encoder.scripts, np.uint16), np.int32)
@@ -164,48 +149,16 @@ class _Writer:
         first_letters = node("Gather", letters.by_position(), node.whole(0))
         return node("Add", node("Mul", sums, scales), node("Gather", rows_by_letter, first_letters))
 
-    def _rows(self, encoder: NgramEncoder, windows: str) -> str:
-        """The table row of each of `windows`: (windows, batch).
-
-        Every term that a window might need goes into one pool, a row for each: first the hashes
-        of whole names, then each position's code under each multiplier. With the one n-gram
-        (a, b), the window at position 3 adds the rows for (position 3, a) and (position 4, b).
-        """
-        node, letters = self._node, self._letters
-        sources, whole_name = encoder.sources.numpy(), encoder.per_name - 1
-        used = np.unique(np.delete(sources, whole_name, axis=0))
-        used = used[used >= 0]
-        multipliers = np.concatenate([[0], encoder.multipliers.numpy()[used]])
-        zero_row = first_code = len(self._primes)  # any letter's code under the multiplier 0
-
-        terms = np.full((len(sources), max(encoder.ngrams)), zero_row)
-        for window, source in enumerate(sources):
-            if window != whole_name:
-                positions = np.flatnonzero(source >= 0)
-                columns = 1 + used.searchsorted(source[positions])
-                terms[window, : len(positions)] = (
-                    first_code + positions * len(multipliers) + columns
-                )
-        terms[whole_name, 0] = self._first_column[encoder]
-
-        table = letters.codes(lambda numbers: numbers * multipliers % encoder.rows)
-        codes = node("Gather", table, node("Gather", letters.by_position(), letters.positions()))
-        by_name = node("Flatten", node("Transpose", codes, perm=[0, 2, 1]), axis=2)
-        pool = node("Concat", node("Transpose", self._whole_name_hashes()), by_name, axis=0)
-        found = node("Gather", pool, node("Gather", node.whole(terms), windows))
-        return remainder_of_sum(node, found, 1, terms.shape[1], np.array(encoder.rows))
-
     def _recall(self, memory: Memory, classes: int, logits: str) -> str:
-        node, column = self._node, self._first_column[memory]
-        buckets = node("Gather", self._whole_name_hashes(), node.whole(column), axis=1)
-        fingerprints = node("Gather", self._whole_name_hashes(), node.whole([column + 1]), axis=1)
+        node = self._node
+        buckets, fingerprints = self._hashes.bucket_and_fingerprint(memory)
 
         def slots(table: torch.Tensor, dtype: type) -> str:
             return node.cast(node("Gather", self._weights.exact(table, dtype), buckets), np.int32)
 
-        # A negative index counts from the end, which takes the shortfall modulo TAGS for nothing.
         shortfalls = node("Sub", slots(memory.tags, np.uint16), fingerprints)  # (batch, slots)
-        matching = node.real(STEP * np.arange(MOST_STEPS, 0, -1))
-        boosts = node("Gather", node("Pad", matching, node.dims(0, TAGS - MOST_STEPS)), shortfalls)
+        shortfalls = node.cast(node("Mod", shortfalls, node.whole(TAGS)), np.float32)
+        shares = node("HardSigmoid", shortfalls, alpha=-1 / MOST_STEPS, beta=1.0)
+        boosts = node("Mul", shares, node.real(STEP * MOST_STEPS))
         labels = slots(memory.labels, np.uint8 if classes <= 2**8 else np.uint16)
         return node("ScatterElements", logits, labels, boosts, axis=1, reduction="add")
