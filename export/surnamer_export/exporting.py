@@ -74,8 +74,9 @@ def _bundle_of(
         evidence=run.evidence if GIVEN in parts else run.evidence._replace(surname=1.0, given=0.0),
         origin_mix=_rounded(run.origin_mix),
         list_error=run.list_error,
-        # As many names as stay in a core's cache: convolutions hold more for each.
-        cpu_batch_size=256 if convolves else 512,
+        # As many names as stay in a core's cache: convolutions hold more for each. Not a power
+        # of two, at which rows of a batch compete for the same cache lines: that costs an eighth.
+        cpu_batch_size=248 if convolves else 500,
         references=references(run, exported),
         export={"opset": opset, **_rounded(asdict(exported.agreement))},
         training=training | _rounded(run.facts | {"history": run.history}),

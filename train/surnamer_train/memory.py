@@ -34,6 +34,7 @@ TAGS = 2**16
 FINGERPRINTS = prime_below(TAGS - 2 * MOST_STEPS)  # so that no name matches an empty slot
 EMPTY = TAGS - 1
 DISCOUNT = 8.0  # counts below about this many people are trusted less than in proportion
+_RARE = 2  # people
 _SLOTS_A_PAIR = 4  # a table any emptier than this would only be larger
 _BLOCK = 2**16  # names hashed together
 
@@ -91,6 +92,8 @@ def memorise(corpus: Corpus, predicted: Tensor, calibration: Calibration, capaci
     # that the network is sure of already saves nothing.
     saving = (after * np.log(after / uncorrected) - after + uncorrected) * (1 - before) ** 2
     worth = corpus.weights[owners] * saving / _class_sizes(corpus)[corpus.labels]
+    # A name met once or twice will be asked about less often than its count suggests.
+    worth *= (corpus.people / (corpus.people + _RARE))[owners]
     kept, places = _best_in_each_bucket(worth, buckets)
 
     boosts = calibration.confidence * _boosts(before[kept], after[kept], owners[kept])
