@@ -38,16 +38,17 @@ ERROR_LISTS = {Kind(30, 1): 20, Kind(30, 8): 20, STANDARD: 15, MINORITIES: 10, W
 MIXTURE_CHOICES = {
     "trust": (0.8, 0.9, 1.0),
     "strangers": (0.02, 0.05, 0.1),
-    "prior_people": (2.0, 3.0, 5.0),
+    "prior_people": (1.0, 2.0, 3.0),
     "noise": (0.003, 0.01, 0.03),
 }
 INTERVAL_LISTS = {kind: 60 if kind.countries == 1 else 25 for kind in GRID} | {MINORITIES: 15}
-ALIKE_CHOICES = (0.28, 0.33, 0.38)
+ALIKE_CHOICES = (0.25, 0.3, 0.35)
 # Other sources will be harder than these, so the intervals must hold more often than promised:
 # for the labels present, and for all that seem to be, in each kind of list from each source.
 PRESENT_GOAL, NOTICEABLE_GOAL = 0.92, 0.85
-SHORTFALL_COST = 1.0  # in width, for each unit of coverage that a kind of list lacks
-SEARCH_STEPS = 500
+SHORTFALL_COST = 0.5  # in width, for each unit of coverage that a kind of list lacks
+START = (0.1, 2.0, 0.1, 0.7, 4.0, 0.4, 1.5)  # the constants after `alike`
+GENERATIONS, GENERATION_SIZE = 20, 40
 
 
 class Pool:
@@ -143,18 +144,16 @@ class Judged:
 
 
 def search(judged, alike):
-    """The narrowest intervals that reach the goals, by random steps that shrink."""
+    """The narrowest intervals that reach the goals: each generation is drawn around the best few."""
     rng = np.random.default_rng(0)
-    best = IntervalConstants(alike, 0.02, 2.0, 0.15, 0.5, 1.5, 0.3)
-    least = judged.cost(best)
-    for spread in np.geomspace(0.6, 0.1, SEARCH_STEPS):
-        factors = np.exp(rng.normal(0, spread, len(best)) * (rng.random(len(best)) < 0.4))
-        trial = IntervalConstants(*(float(f"{x:.2g}") for x in factors * best))._replace(
-            alike=alike
-        )
-        if (cost := judged.cost(trial)) < least:
-            best, least = trial, cost
-    return least, best
+    middle, spread = np.log(START), np.full(len(START), 0.6)
+    for _ in range(GENERATIONS):
+        drawn = rng.normal(middle, spread, (GENERATION_SIZE, len(START)))
+        costs = [judged.cost(IntervalConstants(alike, *np.exp(logs))) for logs in drawn]
+        best = drawn[np.argsort(costs)[: GENERATION_SIZE // 4]]
+        middle, spread = best.mean(axis=0), (spread + best.std(axis=0)) / 2
+    found = IntervalConstants(alike, *(float(f"{value:.2g}") for value in np.exp(middle)))
+    return judged.cost(found), found
 
 
 def choose_intervals(pools, mixture):

@@ -18,13 +18,14 @@ _WORTH_NAMING = 0.5  # part of an answer's people that could move to the other
 class IntervalConstants(NamedTuple):
     """Chosen by benchmarks/composition_constants.py."""
 
-    alike: float = 0.33  # the likeness at which all of a label's people could be another's
-    model_variance: float = 0.02  # of a share, for each unit of confusion
+    alike: float = 0.3  # the likeness at which all of a label's people could be another's
+    model_variance: float = 0.1  # of a share, for each unit of confusion
     family_variance: float = 2.0  # times what the model itself expects
-    unusual: float = 0.15  # part of an answer's people whose names may be of another kind
-    whole_misfit: float = 0.6  # misfit that a long list of one label can have
-    short_misfit: float = 1.5  # and what a short one adds, over the root of its people
-    fading_misfit: float = 0.4  # further misfit over which that reading fades out
+    unusual: float = 0.1  # part of an answer's people whose names may be of another kind
+    whole_misfit: float = 0.75  # misfit that a long list of one label can have
+    short_misfit: float = 4.0  # and what a short one adds, over the root of its people
+    fading_misfit: float = 0.45  # further misfit over which that reading fades out
+    rival_doubt: float = 2.0  # factor on a rival's misfit, before it may explain an answer away
 
 
 class Margins(NamedTuple):
@@ -82,7 +83,8 @@ def bounds_of(margins: Margins, constants: IntervalConstants) -> Bounds:
 
     # Many lists are of one label alone. If this could be one, the bounds reach to 100% and to 0.
     up += (1 - share) * _could_be_whole(margins.misfit, margins.people, constants)
-    down += share * _could_be_whole(margins.rival_misfit, margins.people, constants)
+    rival_misfit = constants.rival_doubt * margins.rival_misfit
+    down += share * _could_be_whole(rival_misfit, margins.people, constants)
     return Bounds((share - down).clip(0, 1), (share + up).clip(0, 1))
 
 
@@ -91,13 +93,15 @@ def alike_answers(
 ) -> dict[int, list[int]]:
     """For each large answer, those that half of its people or more could have; likest first."""
     movable = _movable(doubts, constants.alike)
-    whole = _could_be_whole(doubts.misfit, np.array(people), constants)
+    whole = _could_be_whole(constants.rival_doubt * doubts.misfit, np.array(people), constants)
     found = {}
     for answer in np.argsort(-doubts.shares, kind="stable").tolist():
         if doubts.shares[answer] < _LEAST_NAMED:
             break
         own = doubts.main_shares * (doubts.main_parents == answer) / doubts.shares[answer]
-        moving = np.maximum(own @ movable, whole)
+        moving = own @ movable
+        if answer == doubts.shares.argmax():  # what could be the whole list could take its place
+            moving = np.maximum(moving, whole)
         moving[answer] = 0
         order = np.argsort(-(own @ doubts.likeness), kind="stable")
         if others := order[moving[order] >= _WORTH_NAMING].tolist():

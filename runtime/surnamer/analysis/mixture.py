@@ -18,7 +18,7 @@ Singles = NDArray[np.float32]
 
 _ROUNDS = 12
 _MOST_STRANGERS = 0.002  # from any one label, so that a model of few labels sees small minorities
-_FAMILY_SHARPENING = 0.5
+_FAMILY_SHARPENING = 0.6
 _TINY = np.float32(1e-12)  # keeps the arithmetic clear of denormal numbers, which are slow
 
 
@@ -27,7 +27,7 @@ class MixtureConstants(NamedTuple):
 
     trust: float = 0.9  # likelihoods are raised to this power: no list is quite the training data
     strangers: float = 0.05  # share of any label's people who bear a name from anywhere
-    prior_people: float = 3.0  # imaginary people who follow the prior, for each one left out
+    prior_people: float = 2.0  # imaginary people who follow the prior, for each one left out
     noise: float = 0.01  # shares near this, in a list of one label, are mostly its strays
 
 

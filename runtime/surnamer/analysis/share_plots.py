@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from surnamer.analysis.plots import drawing, short
 from surnamer.errors import SurnamerError
@@ -38,7 +38,8 @@ _MOST_PANELS, _LEAST_PANEL = 8, 0.02
 _MOST_ROWS = 25  # values that are words
 _MOST_APART = 2  # words that fit beside a number line, such as "(blank)" and "n.d."
 _MOST_WHISKERS = 30  # with more values, intervals are drawn as a band
-_MOST_COUNTS = 12  # values whose number of people is written out
+_MOST_COUNTS = 15  # values whose number of people is written out
+_MOST_TICKS = 8
 
 
 def plot_format(path: Path) -> str:
@@ -87,7 +88,7 @@ def _bars(figure: Figure, shares: Composition, names: Names) -> None:
     axes.errorbar(share, rows, xerr=(share - low, high - share), fmt="none", color=_INK, capsize=2)
     axes.set_yticks(rows, short([names[one.nationality] for one in shown]))
     axes.set(xlim=(0, min(1, 1.05 * high.max())), ylim=(len(shown) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(_percent)
     axes.tick_params(labelsize=_SMALL)
     figures = axes.secondary_yaxis("right")
     figures.set_ticks(rows, [f"{s.share:.1%}  ({s.low:.1%} to {s.high:.1%})" for s in shown])
@@ -113,7 +114,7 @@ def _row_panels(figure: Figure, lists: Lists, names: Names) -> None:
         axes.set_yticks(rows, [""] * len(rows) if number % _COLUMNS else titles)
         axes.set(xlim=(0, min(1, 1.05 * high.max())), ylim=(rows[-1] + 0.6, -0.6))
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_percent)
         axes.grid(axis="x", alpha=0.3)
         _name_panel(axes, names[label])
 
@@ -133,7 +134,7 @@ def _number_line_panels(figure: Figure, lists: Lists, heading: str, names: Names
                 axes.vlines(x, low[run], high[run], colors=colour, alpha=0.55, linewidth=1)
                 axes.plot(x, share[run], "o-", color=colour, linewidth=1, ms=3, clip_on=False)
         axes.set_ylim(0, min(1, 1.05 * high.max()))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_percent)
         _name_panel(axes, names[label])
 
     people = [shares.scored for shares in lists.values()]
@@ -145,7 +146,7 @@ def _number_line_panels(figure: Figure, lists: Lists, heading: str, names: Names
     last.yaxis.set_major_formatter(EngFormatter(sep=""))
     _name_panel(last, "Number of people")
     for axes in (*panels, last):
-        axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=axes is last))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=axes is last))
         axes.grid(axis="y", alpha=0.3)
         line.mark(axes)
     figure.supxlabel(heading, fontsize=_SMALL + 1)
@@ -171,8 +172,13 @@ class _NumberLine:
     def mark(self, axes: Axes) -> None:
         first, last = self.places[0], self.places[self._count - 1]
         ticks: dict[float, str] = {}
-        for place, value in zip(self.places, short([v.shown for v in self._values]), strict=True):
-            if place > last or not ticks or place - max(ticks) >= (last - first) / 8:
+        named = dict(zip(self.places, short([v.shown for v in self._values]), strict=True))
+        for every in (10, 5):  # of many years, the round ones
+            rounder = {x: text for x, text in named.items() if x % every == 0 or x > last}
+            if len(named) > _MOST_COUNTS and len(rounder) > 3:
+                named = rounder
+        for place, value in named.items():
+            if place > last or not ticks or place - max(ticks) >= (last - first) / _MOST_TICKS:
                 ticks[place] = value
         axes.set_xticks(list(ticks), list(ticks.values()), rotation=45, ha="right")
         for text in axes.get_xticklabels():
@@ -212,3 +218,7 @@ def _name_panel(axes: Axes, name: str) -> None:
     lines = textwrap.fill(name, 22, max_lines=2, placeholder="…")
     axes.set_title(lines, fontsize=_SMALL + 1, loc="left")
     axes.tick_params(labelsize=_SMALL)
+
+
+def _percent(share: float, _position: object) -> str:
+    return f"{100 * share:.3g}%"
