@@ -1,4 +1,4 @@
-/** The module of onnxruntime-web or onnxruntime-node. */
+/** The module of onnxruntime-web. */
 export interface Runtime {
   InferenceSession: { create(model: Uint8Array, options?: any): Promise<any> };
   Tensor: new (type: any, data: any, dims?: readonly number[]) => unknown;

@@ -1,4 +1,5 @@
 // What the page says about names and models.
+import { PARTICLES } from "./src/lexicon.js";
 
 export const NO_ANSWER = {
   empty: "Type a surname.",
@@ -25,19 +26,17 @@ export const OWN_MODEL = {
     "Each percentage is the model's estimate of the chance that this answer is the right one.",
 };
 
-// Words that belong to the surname after them, or join two surnames: "van der Berg", "Ortega y Gasset".
-const JOINING_WORD =
-  /^(a[bflp]|abu|ben|bin|binti|d[aeiou]s?|de[lnr]|della|el|l[aeo]s?|ma?c|st\.?|te[nr]?|v[ao]n|zu|[yie])$/i;
 // Chinese, Japanese and Korean names have no spaces, and few of their surnames are this long.
 const UNSPACED_WHOLE_NAME = /^[\p{sc=Han}\p{sc=Hangul}]{3,}$/u;
 
 /** A hint if the surname's box may hold a whole name, else "". It may be a double surname. */
 export function wholeNameHint(surname, given, hasGivenBox) {
   const words = surname.split(/[\s,.]+/).filter(Boolean);
-  const nameWords = words.filter(
-    (word, index) => index === words.length - 1 || !JOINING_WORD.test(word),
+  // A particle belongs to the word after it: "van der Berg" is one name.
+  const names = words.filter(
+    (word, at) => at === words.length - 1 || !PARTICLES.has(word.toLowerCase()),
   );
-  if (given || (nameWords.length < 2 && !UNSPACED_WHOLE_NAME.test(surname))) return "";
+  if (given || (names.length < 2 && !UNSPACED_WHOLE_NAME.test(surname))) return "";
   const wayOut = hasGivenBox ? "move the given name to its own box" : "type only the surname";
   return `All of this is being read as a surname. If it is a whole name, ${wayOut}.`;
 }
