@@ -16,7 +16,7 @@ from surnamer.model.session import Graph
 from surnamer.names.columns import factorize
 from surnamer.names.parts import PartFinder
 from surnamer.names.statuses import Status
-from surnamer.names.vectorizer import Encoded, has_several_words
+from surnamer.names.vectorizer import Encoded
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -73,6 +73,7 @@ class Witness:
         table = self._run(encoded.ids, encoded.lengths)
         if several:
             table[several] = (table[several] + table[len(distinct) :]) / 2
+            table[encoded.lengths == 0] = 0  # the first name decides whether they are usable
         return Scores(table, positions, encoded.statuses[positions])
 
     def one_given_name(self, text: str) -> Singles | None:
@@ -83,7 +84,7 @@ class Witness:
         return self._run_one(spelling) if spelling else None
 
     def _add_parts(self, table: Singles, texts: list[str], encoded: Encoded) -> None:
-        vectorizer, rows = self._vectorizer, has_several_words(encoded.ids).nonzero()[0]
+        vectorizer, rows = self._vectorizer(encoded.ids).nonzero()[0]
         spellings = vectorizer.spellings(encoded.ids[rows])
         for at in (encoded.statuses[rows] == Status.TRUNCATED).nonzero()[0].tolist():
             spellings[at] = vectorizer.spell_in_full(texts[rows[at]])[0]

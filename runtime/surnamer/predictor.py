@@ -44,6 +44,8 @@ class Predictor:
             the order of whole names, and "never" takes every value as a surname.
     """
 
+    __slots__ = ("__weakref__", "_cache", "_scorer")  # setting an option later would do nothing
+
     def __init__(
         self,
         model: str | os.PathLike[str] | Bundle = "mlp",

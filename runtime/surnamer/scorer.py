@@ -20,7 +20,6 @@ from surnamer.names.columns import without_repeats
 from surnamer.names.people import People
 from surnamer.names.plain import FullNames, check_full_names, is_plain
 from surnamer.names.statuses import Status
-from surnamer.names.vectorizer import has_several_words
 from surnamer.reading.reader import read_people, readings_of
 from surnamer.results import Predictions
 
@@ -190,9 +189,10 @@ class Scorer:
         lone = (~is_blended).nonzero()[0]
         if len(lone):
             names = people.names if len(lone) == len(people) else people.take(lone.tolist()).names
-            ids, lengths, statuses[lone] = self.source.vectorizer.encode(names)
+            encoded = self.source.vectorizer.encode(names)
+            ids, lengths, statuses[lone] = encoded
             if self.source.metadata.evidence.part:
-                may_be_double = has_several_words(ids)
+                may_be_double = encoded.may_have_parts()
                 is_blended[lone[may_be_double]], lengths[may_be_double] = True, 0
             for rows in self._graph.batches(lengths):
                 visit(lone[rows], self._graph.run(ids.take(rows, 0), self._bias, membership))

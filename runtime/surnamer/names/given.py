@@ -30,7 +30,7 @@ class _Cleaned(dict[str, str]):
 
 def given_words(text: str) -> list[str]:
     """Without initials, titles, later particles and patronymics; none if it is no given name."""
-    if len(text) > 4 and is_plain(text) and text.lower() not in _NEVER_GIVEN:
+    if 4 < len(text) <= LONGEST_NAME and is_plain(text) and text.lower() not in _NEVER_GIVEN:
         return [text]
     text = text.strip()
     if len(text) > LONGEST_NAME or text in STAND_INS or is_damaged(text):

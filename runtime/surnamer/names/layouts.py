@@ -174,7 +174,7 @@ class _Value:
         if len(words) == 1:
             roles[words[0]] = Role.FAMILY
         if self._has_small_letters and kinds[-1] in _MAYBE_INITIALS:
-            prior *= _AGAINST_CUSTOM if Kind.NAME in kinds else _CAPITAL_SURNAME
+            prior *= _AGAINST_CUSTOM**2 if Kind.NAME in kinds else _CAPITAL_SURNAME
         elif Kind.NAME in kinds and Kind.CAPITALS in self._kinds:
             prior *= _AGAINST_CUSTOM
         return Layout(tuple(words), (), roles, prior * _ANOTHER_SURNAME ** (parts - 1))

@@ -46,6 +46,13 @@ class Encoded(NamedTuple):
     lengths: NDArray[np.intp]  # 0 for a name that cannot be scored
     statuses: NDArray[np.uint8]
 
+    def may_have_parts(self) -> NDArray[np.bool_]:
+        """Which rows hold a space or a hyphen, or may have lost one in being shortened."""
+        found: NDArray[np.bool_] = self.statuses == Status.TRUNCATED.value
+        is_break = (self.ids == ord(SPACE)) | (self.ids == ord(HYPHEN))
+        found[is_break.ravel().nonzero()[0] // self.ids.shape[1]] = True  # quicker than any(axis=1)
+        return found
+
 
 class Memo(dict[int, str]):
     """A str.translate table that works out each character when it first meets it."""
@@ -238,14 +245,6 @@ class Vectorizer:
     def _masks(self) -> NDArray[np.int32]:
         """Row n has all bits set in its first n places."""
         return -np.tri(self.max_length + 1, self.max_length, -1, np.int32)
-
-
-def has_several_words(ids: NDArray[np.int32]) -> NDArray[np.bool_]:
-    """Which rows hold a space or a hyphen."""
-    found = np.zeros(len(ids), bool)
-    is_break = (ids == ord(SPACE)) | (ids == ord(HYPHEN))
-    found[is_break.ravel().nonzero()[0] // ids.shape[1]] = True  # quicker than any(axis=1)
-    return found
 
 
 def row_keys(ids: NDArray[np.int32]) -> NDArray[np.uint64]:

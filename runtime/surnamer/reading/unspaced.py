@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _SURNAME_LENGTHS = np.arange(1, 5)
+_LENGTH_ODDS = np.array([1, 1, 0.1, 0.02])  # the model knows too few long ones to doubt the rest
 _LONGEST_NAME = 9  # characters
 _USUAL_GIVEN_LENGTH = 2  # not counting kana
 _EACH_FURTHER_CHARACTER = 0.02  # multiplies the weight of a cut that leaves a longer given name
@@ -48,6 +49,7 @@ def _cut_weights(names: list[str]) -> NDArray[np.float64]:
     beginnings, positions = factorize([name[:length] for name in names for length in longer])
     chances = np.ones((len(names), len(_SURNAME_LENGTHS)))  # any one character can be a surname
     chances[:, 1:] = role_model().surname_chances(beginnings)[positions].reshape(len(names), -1)
+    chances = chances * _LENGTH_ODDS / (chances * _LENGTH_ODDS + 1 - chances)
     chances[np.array([[len(name)] for name in names]) < _SURNAME_LENGTHS] = 0
     none_longer = np.ones_like(chances)
     none_longer[:, :-1] = (1 - chances[:, :0:-1]).cumprod(axis=1)[:, ::-1]
