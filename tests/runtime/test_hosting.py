@@ -20,12 +20,25 @@ def test_threads_can_share_one():
     expected, shared = Predictor().predict_proba(names), Predictor()
 
     def work(start):
-        shared.predict(names[start])
         return shared.predict_proba(names[start : start + 20])
 
     with ThreadPoolExecutor(8) as pool:
         found = np.concatenate(list(pool.map(work, range(0, len(names), 20))))
     np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("form", ["{}", "Anna {}"])
+def test_each_thread_gets_the_answer_to_its_own_name(form):
+    names = [form.format(name) for name in dict(labelled_rows(1500))]
+    expected, shared = Predictor().predict_batch(names, 1).probabilities[:, 0], Predictor()
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)  # so that threads interleave within a call, even on one core
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            found = [answers[0].probability for answers in pool.map(shared.predict, names)]
+    finally:
+        sys.setswitchinterval(interval)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 def test_a_pickle_needs_no_folder_and_keeps_the_options(bundle, tmp_path):

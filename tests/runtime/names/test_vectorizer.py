@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surnamer.names.statuses import STATUS_WORDS
+from surnamer.names.statuses import STATUS_WORDS, Status
+from surnamer.names.vectorizer import Vectorizer
 from surnamer.predictor import scorer_of
 
 AWKWARD = "aAiIıİßẞσςΣé\u0301\u0307\u0308 -'’´.,\0\n\u200bＡ가\u1100\u1161\u11a8ำั่ｶﾞ𠮷Ꮳ1\ud800"
@@ -60,13 +61,37 @@ def test_a_long_name_keeps_its_start_and_more_of_its_end(vectorizer):
     assert letters(vectorizer, "a" * 8 + "x" * 30 + "z" * 16) == "a" * 8 + "z" * 16
 
 
+CHANGED_RULES = st.fixed_dictionaries(
+    {},
+    optional={
+        "missing": st.lists(st.sampled_from(["van", "a", "a-a", "ii", "n/a", "ss"]), max_size=3),
+        "suffixes": st.lists(st.sampled_from(["van", "a", "jr", "wolfeschlegelstein"]), max_size=2),
+        "max_surname_length": st.integers(1, 30),
+        "fallback": st.dictionaries(st.sampled_from("AIéᏣ"), st.sampled_from(["", "a", "ii", "-"])),
+        "fold": st.dictionaries(
+            st.sampled_from("aAiI-"), st.sampled_from(["", "a", "ss", " ", "1"])
+        ),
+    },
+)
+
+
+@pytest.mark.parametrize("name", ["Unknown", "unknown", "No-name"])
+def test_a_missing_marker_of_letters_is_empty_on_every_path(vectorizer, name):
+    changed = Vectorizer(vectorizer.rules | {"missing": ["unknown", "no-name"]})
+    assert changed.spell(name) == ("", Status.EMPTY)
+    assert changed.encode([name, "Unknowx"]).statuses.tolist() == [Status.EMPTY, Status.OK]
+
+
 @settings(max_examples=400)
-@given(st.lists(TEXTS, max_size=6))
-def test_the_bulk_path_gives_what_the_definition_gives(vectorizer, names):
+@given(st.lists(TEXTS, max_size=6), CHANGED_RULES)
+def test_the_bulk_path_gives_what_the_definition_gives(vectorizer, names, changes):
+    vectorizer = Vectorizer(vectorizer.rules | changes)
     ids, lengths, status = vectorizer.encode(names)
     for row, name in enumerate(names):
         spelling, expected = vectorizer.spell(name)
-        assert ids[row].tolist() == list(map(ord, spelling.ljust(24, "\0")))
+        # A trailing space changes nothing, and keeps a name off the shortcut for ASCII letters.
+        assert vectorizer.spell(name + " ") == (spelling, expected)
+        assert ids[row].tolist() == list(map(ord, spelling.ljust(vectorizer.max_length, "\0")))
         assert (lengths[row], status[row]) == (len(spelling), expected)
 
 
