@@ -44,9 +44,11 @@ _NEEDS = {
 def sizes_for(names: int, pretrained: bool) -> dict[str, Any]:
     """The values of the options left automatic, for data with that many distinct names."""
     batch_size = min(max(2 ** round(math.log2(names / 100)), 32), 4096)
+    # A few dozen names make one or two steps an epoch. These must be long to get anywhere.
+    rate = max(2e-3 * (batch_size / 64) ** 0.4, 0.25 / max(names, 20))
     return {
         "batch_size": batch_size,
-        "learning_rate": round(2e-3 * (batch_size / 64) ** 0.4, 4),
+        "learning_rate": round(rate, 4),
         "epochs": (12 if names > 2000 else 40) // (2 if pretrained else 1),
         "buckets": min(max(8 * names, 4096), 70_000),
     }
