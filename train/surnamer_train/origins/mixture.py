@@ -30,6 +30,8 @@ class Bearers:
 
 
 class Mixture:
+    """Call `fit`, then read `shares` for each country by its position in `countries`."""
+
     def __init__(
         self, names: Sequence[str], countries: Sequence[Bearers], origins: int, method: Method
     ) -> None:
@@ -106,6 +108,7 @@ class Mixture:
             distinct = np.minimum(self._lexicons, 1)
             # An origin with many distinct names for its size has more that are yet to be met.
             self._unmet = distinct.sum(0, dtype=np.float64).astype(np.float32) + 1
+            # (names, origins): those bearers yet to be met, spread over the names by spelling
             self._novel = self._unmet * self._by_spelling(distinct)
         self._sizes = self._lexicons.sum(0, dtype=np.float64).astype(np.float32) + self._unmet
 

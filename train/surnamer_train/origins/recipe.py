@@ -44,7 +44,7 @@ class Recipe:
     method: Method = Method()
     settled: list[str] = field(default_factory=list)  # countries that are no origin's home
     homes: dict[str, str] = field(default_factory=dict)  # country: an origin other than its group
-    lenders: dict[str, list[str]] = field(default_factory=dict)  # country or group: origins
+    lenders: dict[str, list[str]] = field(default_factory=dict)  # country or origin: lenders
     group_names: dict[str, str] = field(default_factory=dict)  # group: display name
 
     def roles(self, groups: Mapping[str, str], origins: Sequence[str]) -> dict[str, Role]:
@@ -55,13 +55,13 @@ class Recipe:
         _refuse_unknown(list(self.lenders), [*groups, *origins], "countries or groups")
         roles = {}
         for code, group in groups.items():
-            home = None if code in self.settled else origins.index(self.homes.get(code, group))
-            lenders = {
-                *self.lenders.get(code, ()),
-                *self.lenders.get(self.homes.get(code, group), ()),
-            }
-            positions = sorted(set(map(origins.index, lenders)) - {home})
-            roles[code] = Role(origins.index(group), home, positions)
+            origin = self.homes.get(code, group)
+            lenders = {*self.lenders.get(code, ()), *self.lenders.get(origin, ())} - {origin}
+            roles[code] = Role(
+                group=origins.index(group),
+                home_of=None if code in self.settled else origins.index(origin),
+                lenders=sorted(map(origins.index, lenders)),
+            )
         homes = {origins[role.home_of] for role in roles.values() if role.home_of is not None}
         if homeless := sorted(set(origins) - homes):
             raise SurnamerError(

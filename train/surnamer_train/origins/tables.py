@@ -26,7 +26,7 @@ def write_tables(
     if data.resolve() in results or countries.resolve() in results:
         raise SurnamerError(f"The tables in {out} would replace an input. Choose another --out.")
     recipe = read_recipe(recipe_file)
-    labels = _read(countries, ["code", "group"])
+    labels = _read_countries(countries)
     groups = dict(zip(labels["code"], labels["group"], strict=True))
     origins = derive(_read_surnames(data), groups, recipe)
     labels["group_name"] = [recipe.group_names.get(group, group) for group in labels["group"]]
@@ -38,6 +38,15 @@ def write_tables(
         origins.mixes.to_csv(draft / MIXES, float_format="%.3g")
         labels.to_csv(draft / COUNTRIES, index=False)
     return origins
+
+
+def _read_countries(path: Path) -> pd.DataFrame:
+    table = _read(path, ["code", "group"])
+    if (is_odd := table["code"].duplicated() | (table["group"] == "")).any():
+        raise SurnamerError(
+            f"In {path}, give each of these one row, with a group: {listed(table['code'][is_odd])}."
+        )
+    return table
 
 
 def _read_surnames(path: Path) -> pd.DataFrame:
