@@ -84,7 +84,7 @@ class Witness:
         return self._run_one(spelling) if spelling else None
 
     def _add_parts(self, table: Singles, texts: list[str], encoded: Encoded) -> None:
-        vectorizer, rows = self._vectorizer(encoded.ids).nonzero()[0]
+        vectorizer, rows = self._vectorizer, encoded.may_have_parts().nonzero()[0]
         spellings = vectorizer.spellings(encoded.ids[rows])
         for at in (encoded.statuses[rows] == Status.TRUNCATED).nonzero()[0].tolist():
             spellings[at] = vectorizer.spell_in_full(texts[rows[at]])[0]
