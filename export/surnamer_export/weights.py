@@ -43,17 +43,23 @@ class Weights:
         return node("Mul", widened, node.store(name + SCALE, scales))
 
     def row_sums(self, table: Tensor, rows: str, ones: str) -> str:
-        """Sum a large table's `rows` (count, batch) over their first axis: (batch, width).
+        """Sum a large table's `rows` (count, 1, batch) over their first axis: (batch, width).
 
         The table stays small until its rows are picked, so that it stays in cache. `ones` is a
         (1, count) value of uint8.
         """
         node, name, array = self._node, self.name_of(table), table.detach().numpy()
         if self._kind == "float32" or array.size < _WORTH_A_BYTE:
-            return node.reduce("Sum", node("Gather", self.dense(table), rows), 0)
-        if self._kind == "float16":
+            sums = node.reduce("Sum", node("Gather", self.dense(table), rows), 0)
+        elif self._kind == "float16":
             found = node("Gather", self.exact(table, np.float16), rows)
-            return node.reduce("Sum", node.cast(found, np.float32), 0)
+            sums = node.reduce("Sum", node.cast(found, np.float32), 0)
+        else:
+            sums = self._sums_of_bytes(name, array, rows, ones)
+        return node.reshape(sums, -1, array.shape[1])
+
+    def _sums_of_bytes(self, name: str, array: NDArray[Any], rows: str, ones: str) -> str:
+        node = self._node
         # Signed, because one WebGPU build of onnxruntime-web gets an unsigned zero point wrong.
         codes, scale = _in_bytes(array, abs(array).max())
         in_pairs = self._kind == "int4" and array.shape[1] % 2 == 0
@@ -64,7 +70,7 @@ class Weights:
         left = node("DequantizeLinear", ones, node.real(1), node.constant(0, np.uint8))
         zero = node.constant(0, np.int8)
         right = node("DequantizeLinear", found, node.store(name + SCALE, scale), zero)
-        return node.reshape(node("MatMul", left, right), -1, array.shape[1])
+        return node("MatMul", left, right)
 
     def _from_pairs(self, name: str, codes: NDArray[np.int8]) -> str:
         """Four bits a weight: one byte names the nearest of 256 pairs. Loading unpacks them."""
