@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from surnamer.errors import SurnamerError
 from surnamer.model.devices import open_session
-from surnamer.model.session import IDS, PROBABILITIES
+from surnamer.model.graph import IDS, PROBABILITIES
 from surnamer_export import WEIGHT_KINDS, WeightKind
 from surnamer_export.graphs import onnx_model
 from surnamer_export.references import REFERENCE_NAMES

@@ -13,7 +13,7 @@ import torch
 from onnx import TensorProto, helper
 from torch import nn
 
-from surnamer.model.session import BIAS, IDS, LOGITS, MEMBERSHIP, PROBABILITIES, SUMS
+from surnamer.model.graph import BIAS, IDS, LOGITS, MEMBERSHIP, PROBABILITIES, SUMS
 from surnamer.names.vectorizer import Vectorizer
 from surnamer_export import WeightKind
 from surnamer_export.builder import Builder

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from surnamer.model.session import IDS
+from surnamer.model.graph import IDS
 from surnamer.names.vectorizer import Vectorizer
 from surnamer_export.builder import Builder
 

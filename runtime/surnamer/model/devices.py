@@ -10,7 +10,8 @@ import onnxruntime as ort
 
 from surnamer.errors import SurnamerError, needs_extra
 
-DEVICES = ("cpu", "cuda", "webgpu", "auto")
+GPUS = ("cuda", "webgpu")
+DEVICES = ("cpu", *GPUS, "auto")
 _CPU, _CUDA, _WEBGPU = "CPUExecutionProvider", "CUDAExecutionProvider", "WebGpuExecutionProvider"
 
 
@@ -31,6 +32,7 @@ def session_options() -> ort.SessionOptions:
 def open_session(
     model: bytes, device: str, options: ort.SessionOptions | None = None
 ) -> ort.InferenceSession:
+    ort.disable_telemetry_events()  # Windows builds ignore ORT_DISABLE_TELEMETRY
     options = options or session_options()
     options.enable_mem_pattern = device == "cpu"  # a plan for each batch size: few, on the CPU
     providers: list[Any] | None = [_CPU]
@@ -44,7 +46,12 @@ def open_session(
         options.add_provider_for_devices([_webgpu_device()], {})
         providers = None
     session = ort.InferenceSession(
-        model, options, providers, enable_fallback=False, read_config_from_model=False
+        model,
+        options,
+        providers,
+        enable_fallback=False,
+        read_config_from_model=False,
+        disabled_optimizers=["GatherToSliceFusion"],  # it makes four nodes of two
     )
     if device == "cuda" and _CUDA not in session.get_providers():
         raise _no_cuda("no NVIDIA card, driver or CUDA library was found")
@@ -64,8 +71,9 @@ def unusable(device: str, cause: str) -> SurnamerError:
 
 def _no_cuda(cause: str) -> SurnamerError:
     return SurnamerError(
-        f"CUDA is not available: {cause}. With an NVIDIA card and its driver, run: "
-        'pip uninstall onnxruntime && pip install "onnxruntime-gpu[cuda,cudnn]"'
+        f"CUDA is not available: {cause}. With an NVIDIA card and a driver for CUDA 13, run this "
+        "after any other install: pip uninstall -y onnxruntime onnxruntime-gpu && "
+        'pip install "onnxruntime-gpu[cuda,cudnn]" (for CUDA 12, put <1.27 after the bracket).'
     )
 
 
