@@ -167,6 +167,8 @@ def _score_file(path: str, k: int, options: dict[str, Any]) -> None:
         tally = score_table(scorer, table, writer, new, progress=show_progress, **chosen)
     clear_progress()
     say_columns(table)
+    if table.given_column is not None and not scorer.uses_given:
+        click.echo("This model and level answer from the surname alone.", err=True)
     _report(tally)
 
 

@@ -130,4 +130,6 @@ def _values(array: Any) -> list[object]:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "; ".join(value)  # as exports write a list of authors
     return "" if value != value else text_of(value)  # NaN marks a missing value

@@ -110,6 +110,11 @@ def test_parquet_keeps_its_types_and_has_nulls_for_no_answer(tmp_path):
     ]
 
 
+def test_a_parquet_list_of_authors_reads_as_an_author_cell(tmp_path):
+    path = parquet_file(tmp_path, {"authors": [["Rossi M.", "Sato K."], [], None]})
+    assert names_of(path) == ["Rossi M.; Sato K.", "", ""]
+
+
 def test_what_a_workbook_or_csv_cannot_hold_becomes_text(tmp_path):
     path = parquet_file(tmp_path, TYPED)
     as_text = ["1850-01-02", "1970-01-01T00:00:00+00:00", '["a", "b"]']
