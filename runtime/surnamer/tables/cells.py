@@ -4,8 +4,6 @@ import datetime
 import json
 import re
 
-from surnamer.names.nonnames import MISSING as MISSING
-
 _NEEDS_QUOTES = re.compile('[,;\t|"\r\n]|^ ')
 _FORMULA = re.compile("[\t\r]|\\s*[-=+@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"[-+][\d .,]*")  # -3 and +44 20 compute nothing

@@ -33,6 +33,9 @@ class Rows(Protocol):
     def cells(self, row: int) -> list[str]:
         """One row as text."""
 
+    def openings(self, rows: list[int]) -> list[str]:
+        """The first cell that is not empty in each of these rows, or ""."""
+
     def records(self) -> Iterable[Sequence[object]]:
         """Every row with its types, for a writer of another format."""
 

@@ -92,7 +92,7 @@ class Role:
     def absence(self, header: Sequence[str], file: str, chosen: str | None = None) -> str:
         wanted = f"{self.noun} column" if chosen is None else f"column {chosen[:40]!r}"
         way_out = f"Name it with {self.option}." if self.option else f"Head one {self.noun!r}."
-        found = listed(filter(str.strip, header), 40)
+        found = listed((cell for cell in header if cell.strip()), 40)
         return f"{file} has no {wanted} (found: {found}). {way_out}"
 
 

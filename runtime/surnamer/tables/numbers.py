@@ -25,6 +25,14 @@ _GROUPED_BY = {
 }
 
 
+class NotANumber(SurnamerError):
+    """`cell` is the one at fault, so that a caller can say where it stands."""
+
+    def __init__(self, message: str, cell: object = None) -> None:
+        super().__init__(message)
+        self.cell = cell
+
+
 class NumberParser:
     """Parses one column. The first cell that shows the decimal mark settles it for the rest.
 
@@ -77,9 +85,8 @@ class NumberParser:
         if not 0 <= value < _LARGEST:
             shown = "" if cell is None else str(cell)[:40]
             marked = f" with {decimal!r} as its decimal mark" * (_OTHER_MARK[decimal] in shown)
-            raise SurnamerError(
-                f"{self._where} holds {shown!r}. Give each row a number, 0 or more{marked}."
-            )
+            way_out = f"Give each row a number, 0 or more{marked}."
+            raise NotANumber(f"{self._where} holds {shown!r}. {way_out}", cell)
         return value
 
 

@@ -48,6 +48,9 @@ class ArrowRows:
     def cells(self, row: int) -> list[str]:
         return [_text(_values(array)[0]) for array in self.batch.slice(row, 1).columns]
 
+    def openings(self, rows: list[int]) -> list[str]:
+        return [next(filter(None, self.cells(row)), "") for row in rows]
+
     def records(self) -> Iterator[Sequence[object]]:
         return zip(*map(_values, self.batch.columns), strict=True)
 

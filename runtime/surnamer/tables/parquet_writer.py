@@ -22,7 +22,7 @@ from surnamer.tables.reader import Block, Table
 from surnamer.tables.row_kinds import Kind
 
 # A column of a sheet gets the first of these that can hold all of its values, or else is text.
-_SHEET_TYPES = [
+_SHEET_TYPES: list[tuple[set[type], Any]] = [
     ({bool}, pa.bool_()),
     ({int}, pa.int64()),
     ({int, float}, pa.float64()),

@@ -17,7 +17,7 @@ from surnamer.tables.delimited import DelimitedText
 from surnamer.tables.grid import BLOCK_ROWS, Grid, Rows, rows_per_block
 from surnamer.tables.headings import SURNAME, Role
 from surnamer.tables.name_columns import given_column, name_column
-from surnamer.tables.numbers import NumberParser
+from surnamer.tables.numbers import NotANumber, NumberParser
 from surnamer.tables.row_kinds import Kind, RowJudge
 from surnamer.tables.source import Source
 from surnamer.tables.textfile import open_bytes, seekable
@@ -199,7 +199,11 @@ class Numbers:
     parser: NumberParser
 
     def read(self, block: Block) -> NDArray[np.float64]:
-        return self.parser.parse(block.values(self.column))
+        cells = block.values(self.column)
+        try:
+            return self.parser.parse(cells)
+        except NotANumber as error:
+            raise SurnamerError(f"{error} See {block.place(cells.index(error.cell))}.") from None
 
 
 def _picked(items: Sequence[T], positions: list[int]) -> list[T]:

@@ -30,7 +30,7 @@ class Kind(IntEnum):
 
 
 # Some of these are surnames too, so they mark a total only in a row that closes the data.
-_CLOSING_TOTALS = keys_of(
+_CLOSING_WORDS = (
     "total,totals,sum,summe,gesamt,insgesamt,somme,totaux,totale,totaal,totalt,summa,suma,soma,"
     "yhteensä,razem,celkem,összesen,toplam,jumlah,итого,всего,合計,合计,总计,總計,합계"
 )
@@ -38,7 +38,7 @@ _SURE_WORDS = (
     "subtotal,grand total,zwischensumme,gesamtsumme,gesamtergebnis,sous-total,total général,"
     "total general,totale complessivo,eindtotaal"
 )
-_SURE_TOTALS = keys_of(_SURE_WORDS)
+_CLOSING_TOTALS, _SURE_TOTALS = keys_of(_CLOSING_WORDS), keys_of(_SURE_WORDS)
 _LABEL = re.compile(r"[^\d:(=]*")  # "Total" in "Total: 12 members"
 _FIGURE = re.compile(r"\W*[A-Z]{0,3}\W*\d[\d\W]*[A-Za-z]{0,3}\W*|[-–—]")  # 12, 1.5%, EUR 3,00
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -57,6 +57,9 @@ class RowJudge:
         in_titles = [row[name_column] for row in grid.titles if len(row) > name_column]
         words = [*grid.header, *in_titles, *_SURE_WORDS.split(",")]
         self._suspect_names = {"", " "} | {form for word in words for form in _forms(word)}
+        openings = [next(filter(None, keys), "") for keys in self._titles]
+        openings += f"{_CLOSING_WORDS},{_SURE_WORDS}".split(",")
+        self._suspect_starts = {"", *map(_start, openings)}
         self._last_data: list[str] = []  # of the block before
 
     def kinds(self, rows: Rows, names: list[str], following: Rows | None) -> Kinds:
@@ -68,7 +71,7 @@ class RowJudge:
         if self._width > 1:
             kinds[rows.overlong()] = Kind.SHIFTED
         breaks = []
-        for row in sorted({*unusual.tolist(), *self._suspects(names)}):
+        for row in sorted({*unusual.tolist(), *self._suspects(rows, names)}):
             if (kind := self._kind(rows, row)) is not Kind.DATA:
                 kinds[row] = kind
                 breaks.append(row)
@@ -81,10 +84,16 @@ class RowJudge:
         self._last_data = rows.cells(len(rows) - 1)
         return kinds
 
-    def _suspects(self, names: list[str]) -> list[int]:
+    def _suspects(self, rows: Rows, names: list[str]) -> list[int]:
         if self._suspect_names.isdisjoint(names):
             return []
-        return list(compress(count(), map(self._suspect_names.__contains__, names)))
+        found = list(compress(count(), map(self._suspect_names.__contains__, names)))
+        # Names are often missing, and the start of such a row mostly shows that it is data.
+        return [
+            row
+            for row, opening in zip(found, rows.openings(found), strict=True)
+            if names[row] or _start(opening) in self._suspect_starts
+        ]
 
     def _is_break(self, following: Rows) -> bool:
         return self._kind(following, 0) is not Kind.DATA or _total_label(following.cells(0)) != ""
@@ -144,6 +153,10 @@ def _keys(cells: list[str]) -> tuple[str, ...]:
     while keys and not keys[-1]:
         keys.pop()
     return tuple(keys)
+
+
+def _start(text: str) -> str:
+    return text.lstrip()[:2].casefold()
 
 
 def _forms(word: str) -> set[str]:

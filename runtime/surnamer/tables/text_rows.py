@@ -103,6 +103,13 @@ class TextRows:
             return list(map(self._string, range(first, after)))
         return [cell.decode() for cell in text.split(self.dialect.delimiter)]
 
+    def openings(self, rows: list[int]) -> list[str]:
+        sizes = self.stops - self.starts[:-1] - 2 * self.is_quoted
+        filled = np.append(np.flatnonzero(sizes), len(sizes))
+        firsts, afters = self.firsts[rows], self.firsts[1:][rows]
+        cells = filled[filled.searchsorted(firsts)]
+        return self._strings(np.where(cells < afters, cells, firsts))
+
     def records(self) -> Iterator[list[str]]:
         return map(self.cells, range(len(self)))
 

@@ -69,6 +69,9 @@ class SheetRows:
     def cells(self, row: int) -> list[str]:
         return list(map(text_of, self.typed[row]))
 
+    def openings(self, rows: list[int]) -> list[str]:
+        return [next(filter(None, self.cells(row)), "") for row in rows]
+
     def records(self) -> list[list[object]]:
         return self.typed
 

@@ -114,7 +114,7 @@ def _fits(value: object) -> bool:
             return value.is_finite() and len(value.normalize().as_tuple().digits) <= _DIGITS
         case datetime.datetime():
             is_coarse = value.microsecond % 1000 == 0 and not getattr(value, "nanosecond", 0)
-            return is_coarse and value.tzinfo is None and value.date() >= _FIRST_DAY
+            return is_coarse and value.tzinfo is None and _fits(value.date())
         case datetime.date():
             return value >= _FIRST_DAY
     return isinstance(value, datetime.time | datetime.timedelta)

@@ -30,7 +30,7 @@ def test_a_messy_file_reads_as_a_clean_one(tmp_path):
         ("surname,nationality\n", "no labelled rows"),
         ("surname,nationality\nA,B\nKing, Jr,US\n", "line 3: more cells"),
         ("surname,nationality,split\nA,B,later\n", "'later'"),
-        ("surname,nationality,count\nA,B,-1\n", "'-1'"),
+        ("surname,nationality,count\nA,B,1\nC,,x\n\nD,B,-1\n", "'-1'.* line 5"),
     ],
 )
 def test_what_cannot_be_read_for_sure_is_refused(tmp_path, text, message):

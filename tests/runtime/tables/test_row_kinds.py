@@ -66,6 +66,21 @@ def test_closing_rows_are_nobody(tmp_path, text):
     assert names_of(text_file(tmp_path, text)) == ["Rossi"]
 
 
+def test_rows_without_a_name_are_data_unless_they_show_otherwise(tmp_path):
+    rows = [
+        "Club list,,",
+        "id,surname,fee",
+        "1,,5",
+        '"","",""',
+        ",,5",
+        "Summe,,10",
+        "Club list,,",
+        "2,,",
+    ]
+    kinds = kinds_of(text_file(tmp_path, "\n".join(rows)))
+    assert kinds == ["data", "blank", "data", "total", "header", "data"]
+
+
 def test_joined_files_must_agree_on_their_columns(tmp_path):
     with pytest.raises(SurnamerError, match=r"line 3: .* another order"):
         names_of(text_file(tmp_path, "surname,city\nRossi,Rome\ncity,surname\nBonn,Lee\n"))
