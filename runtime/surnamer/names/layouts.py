@@ -73,13 +73,13 @@ _MAYBE_INITIALS = Kind.SHORT_CAPITALS + Kind.CAPITAL_PARTICLE
 _NEVER_NAMES = Kind.INITIALS + Kind.LINK
 _FULL_WORDS = Kind.NAME + Kind.CAPITALS + Kind.SHORT_CAPITALS + Kind.JOINER
 _AS_NAMES = str.maketrans(
-    dict.fromkeys(Kind.TITLE + Kind.KINSHIP + Kind.LIKELY_ORGANISATION, Kind.NAME)
+    dict.fromkeys(Kind.TITLE + Kind.CLOSING + Kind.LIKELY_ORGANISATION, Kind.NAME)
 )
 _NAME = f"[^{_NEVER_NAMES}{Kind.TITLE}{Kind.HONOUR}{Kind.COMMA}{Kind.JOINER}]"
 _DROPPED = re.compile(
     f"{Kind.HONOUR}|{Kind.JOINER}"
     f"|(?<!{_NAME}){Kind.TITLE}(?=[^,]*{_NAME})"  # a title opens a name
-    f"|(?<={_NAME}{_NAME}){Kind.KINSHIP}(?!{_NAME})"  # Filho closes one
+    f"|(?<={_NAME}{_NAME}){Kind.CLOSING}(?!{_NAME})"  # Filho closes one
 )
 
 

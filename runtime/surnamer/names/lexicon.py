@@ -34,7 +34,9 @@ DOTTED_TITLES = _words(
     "gen lt maj sgt sen rep eng engr adv ir ssa hab inż sc ph"
 )
 
-KINSHIP = _words("filho neto junior júnior sobrinho senior")  # João Silva Filho
+# Additions after a whole name, but surnames after a given name: "João Silva Neto", "João Neto".
+KINSHIP = _words("filho neto junior júnior sobrinho senior")
+CAPITAL_CREDENTIALS = _words("MBA MBE OBE KC")  # in exactly this letter case
 PATRONYMIC_ENDINGS = (
     *("ovich", "evich", "ovych", "evych", "ovna", "evna", "ivna", "ichna"),
     *("ович", "евич", "ьич", "овна", "евна", "івна", "ївна", "ична"),

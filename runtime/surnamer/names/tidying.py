@@ -15,7 +15,8 @@ _PUNCTUATION = str.maketrans(
     {**dict.fromkeys(_APOSTROPHES, "'"), **dict.fromkeys("‐‑‒–—―−⁃˗", "-"), "،": ",", "、": ";"}
 )
 _ADDRESS = re.compile(
-    r"\S+@\S+\.\S+|\w+://\S+|www\.\S+|^@\w+$|\b[\w-]+\.(?:com|org|net|edu|gov|info|io)\b\S*"
+    r"(?<![^\s<(])[^\s@<(]+@[^\s@.]+\.[^\s>)]+|\b\w+://\S+|www\.\S+|^@\w+$"
+    r"|(?<![\w-])[\w-]+\.(?:com|org|net|edu|gov|info|io)\b\S*"
 )
 _STREET = re.compile(
     r"\b(?:street|st|road|rd|avenue|ave|lane|drive|boulevard|blvd|way|square|box|suite|apt|rue|via"

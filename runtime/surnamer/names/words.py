@@ -6,9 +6,10 @@ however many values share it.
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from surnamer.names import lexicon
-from surnamer.names.plain import FIRST_UNSPACED
+from surnamer.names.plain import FIRST_UNSPACED, LONGEST_NAME
 
 
 class Kind:
@@ -26,7 +27,7 @@ class Kind:
     LINK = "y"
     TITLE = "t"
     HONOUR = "h"
-    KINSHIP = "k"
+    CLOSING = "c"  # Filho or MBA
     COMMA = ","
     JOINER = "&"
     ORGANISATION = "O"
@@ -43,7 +44,7 @@ _LISTED = {
     **dict.fromkeys(lexicon.LIKELY_ORGANISATIONS, Kind.LIKELY_ORGANISATION),
     **dict.fromkeys(lexicon.TITLES, Kind.TITLE),
     **dict.fromkeys(lexicon.HONOURS | lexicon.CHILD_OF, Kind.HONOUR),
-    **dict.fromkeys(lexicon.KINSHIP, Kind.KINSHIP),
+    **dict.fromkeys(lexicon.KINSHIP, Kind.CLOSING),
     **dict.fromkeys(lexicon.JOINERS, Kind.JOINER),
     **dict.fromkeys(lexicon.PARTICLES, Kind.PARTICLE),
     ",": Kind.COMMA,
@@ -63,12 +64,16 @@ def kind_of(word: str) -> str:
     is_ordinary = len(word) > 2 and word < FIRST_UNSPACED and lower not in _LISTED
     if is_ordinary and word.isalpha() and not word.isupper():  # nearly every word ends here
         return Kind.PATRONYMIC if lower.endswith(lexicon.PATRONYMIC_ENDINGS) else Kind.NAME
-    return _kind_of_other(word, lower)
+    return _kind_of_other(word) if len(word) <= LONGEST_NAME else Kind.NAME
 
 
-def _kind_of_other(word: str, lower: str) -> str:
+@lru_cache(maxsize=4096)  # initials and particles repeat, and take ten times as long
+def _kind_of_other(word: str) -> str:
+    lower = word.lower()
     listed = _LISTED.get(lower) or _LISTED.get(lower.rstrip("."))
     is_short = word.isupper() and len(word.rstrip(".")) <= _MOST_INITIALS
+    if word in lexicon.CAPITAL_CREDENTIALS:
+        return Kind.CLOSING
     if word in lexicon.LINKS:
         return Kind.LINK
     if listed == Kind.PARTICLE and (len(lower.rstrip(".")) > 1 or "." not in word):
