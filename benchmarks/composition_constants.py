@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from composition_lists import (
+    FAMILIES,
     GRID,
     LEVELS,
     STANDARD,
@@ -41,11 +42,12 @@ MIXTURE_CHOICES = {
     "prior_people": (1.0, 2.0, 3.0),
     "noise": (0.003, 0.01, 0.03),
 }
-INTERVAL_LISTS = {kind: 60 if kind.countries == 1 else 25 for kind in GRID} | {MINORITIES: 15}
+INTERVAL_LISTS = {kind: 90 if kind.countries == 1 else 40 for kind in GRID}
+INTERVAL_LISTS |= {MINORITIES: 20, FAMILIES: 60}
 ALIKE_CHOICES = (0.25, 0.3, 0.35)
 # Other sources will be harder than these, so the intervals must hold more often than promised:
 # for the labels present, and for all that seem to be, in each kind of list from each source.
-PRESENT_GOAL, NOTICEABLE_GOAL = 0.92, 0.85
+PRESENT_GOAL, NOTICEABLE_GOAL = 0.92, 0.88
 SHORTFALL_COST = 0.5  # in width, for each unit of coverage that a kind of list lacks
 START = (0.1, 2.0, 0.1, 0.7, 4.0, 0.4, 1.5)  # the constants after `alike`
 GENERATIONS, GENERATION_SIZE = 20, 40

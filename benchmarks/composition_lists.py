@@ -15,10 +15,12 @@ class Kind(NamedTuple):
     people: int
     countries: int
     majority: float = 0.0  # if given, the first country has this share
+    family: int = 1  # the mean number of people who are drawn together under one surname
 
 
 GRID = [Kind(people, countries) for countries in COUNTRY_COUNTS for people in SIZES]
 STANDARD = Kind(2000, 8)
+FAMILIES = Kind(200, 3, family=10)
 
 
 def drawn_rows(table, kind, count):
@@ -32,8 +34,9 @@ def drawn_rows(table, kind, count):
         shares = rng.dirichlet(np.ones(kind.countries))
         if kind.majority:
             shares = np.append(kind.majority, (1 - kind.majority) * shares[1:] / shares[1:].sum())
-        sizes = zip(chosen, rng.multinomial(kind.people, shares), strict=True)
-        yield np.concatenate([rng.choice(by_country[code], size) for code, size in sizes])
+        sizes = zip(chosen, rng.multinomial(kind.people // kind.family, shares), strict=True)
+        rows = np.concatenate([rng.choice(by_country[code], size) for code, size in sizes])
+        yield rows if kind.family == 1 else rows.repeat(rng.geometric(1 / kind.family, len(rows)))
 
 
 def answer_numbers(table, labels, level, answers):

@@ -11,6 +11,7 @@ from surnamer.analysis.mixture import Floats, Singles
 
 _Z = 1.645  # 90% of a normal distribution lies within this many deviations
 _STEEPNESS = 4  # at half the likeness of `alike`, a sixteenth of the people could move
+_TWIN = 0.42  # the likeness, near even odds, at which a label's own people all come into doubt
 _LEAST_NAMED = 0.02  # only answers with this share are told what they are like
 _WORTH_NAMING = 0.5  # part of an answer's people that could move to the other
 
@@ -18,13 +19,13 @@ _WORTH_NAMING = 0.5  # part of an answer's people that could move to the other
 class IntervalConstants(NamedTuple):
     """Chosen by benchmarks/composition_constants.py."""
 
-    alike: float = 0.3  # the likeness at which all of a label's people could be another's
-    model_variance: float = 0.1  # of a share, for each unit of confusion
-    family_variance: float = 2.0  # times what the model itself expects
-    unusual: float = 0.1  # part of an answer's people whose names may be of another kind
-    whole_misfit: float = 0.75  # misfit that a long list of one label can have
-    short_misfit: float = 4.0  # and what a short one adds, over the root of its people
-    fading_misfit: float = 0.45  # further misfit over which that reading fades out
+    alike: float = 0.25  # the likeness at which an answer could gain all of a label's people
+    model_variance: float = 0.049  # of a share, for each unit of confusion
+    family_variance: float = 6.1  # times what the model itself expects
+    unusual: float = 0.15  # part of an answer's people whose names may be of another kind
+    whole_misfit: float = 0.97  # misfit that a long list of one label can have
+    short_misfit: float = 2.8  # and what a short one adds, over the root of its people
+    fading_misfit: float = 0.38  # further misfit over which that reading fades out
     rival_doubt: float = 2.0  # factor on a rival's misfit, before it may explain an answer away
 
 
@@ -50,8 +51,8 @@ class Bounds(NamedTuple):
 
 def margins_of(doubts: Doubts, people: float, lost: Floats, alike: float) -> Margins:
     """`lost` is the part of each answer's people that the model may credit to other answers."""
-    shares, movable = doubts.shares, _movable(doubts, alike)
-    leaving = doubts.main_shares * movable.max(axis=1)
+    shares = doubts.shares
+    leaving = doubts.main_shares * _movable(doubts, _TWIN).max(axis=1)
     model_loses = np.minimum(shares * lost / (1 - lost), 1 - shares)
     # What an answer loses is taken to land on the others in proportion to their shares.
     landing = model_loses / np.maximum(1 - shares, 1e-9)
@@ -61,7 +62,7 @@ def margins_of(doubts: Doubts, people: float, lost: Floats, alike: float) -> Mar
         people=np.full(len(shares), people),
         confusion=doubts.confusion,
         family_variance=doubts.family_variance,
-        could_gain=doubts.main_shares @ movable,
+        could_gain=doubts.main_shares @ _movable(doubts, alike),
         could_lose=np.bincount(doubts.main_parents, leaving, len(shares)).astype(np.float64),
         model_loses=model_loses,
         model_gains=shares * (landing.sum() - landing),

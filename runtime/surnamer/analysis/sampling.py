@@ -28,7 +28,7 @@ _MOST_A_LIST = 2**15
 _MOST_CELLS = 2**23  # people times labels in one list
 _MOST_IN_ALL = 2**17  # shared between the lists,
 _LEAST_A_LIST = 500  # unless that leaves each fewer than this
-_SLACK = 1.5  # a list may overshoot by this factor, so that it is not thinned after every block
+_SLACK = 2  # a list may overshoot by this factor, so that it is not thinned after every block
 
 
 class Counted(NamedTuple):
