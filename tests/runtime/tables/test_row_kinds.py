@@ -8,6 +8,7 @@ JOINED = [
     ("surname,year", None),
     ("Rossi,2020", "data"),
     ("Total,2020", "data"),
+    ("Total,12", "data"),
     ("Sato,", "data"),
     ("Total:,3", "total"),
     ("Members 2020,", "header"),
