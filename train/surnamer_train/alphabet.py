@@ -23,11 +23,8 @@ _BLANKS = (
     "\u034f\u0640\u115f\u1160\u2800\u3164\uffa0"  # fillers that Unicode does not class as format
 )
 _COMMA_BELOW = str.maketrans("șțȘȚ", "şţŞŢ")  # Romanian is typed with either
-# Marks that writers add or leave out at will.
+# Marks that writers add or leave out at will. Greek drops its accents in capitals.
 _OPTIONAL_MARKS = ("COMBINING", "HEBREW", "ARABIC", "VARIATION")
-# The same for marks that are part of a letter: Greek drops its accents in capitals, and Arabic is
-# often typed without its hamza.
-_OPTIONAL_ACCENTS = ("GREEK", "ARABIC")
 
 
 @cache
@@ -86,7 +83,7 @@ def _fold_table(keep_case: bool) -> dict[str, str]:
 
 def _is_evidence(char: str) -> bool:
     if char.isalpha():
-        return script_of(char) not in _OPTIONAL_ACCENTS or unicodedata.is_normalized("NFD", char)
+        return script_of(char) != "GREEK" or unicodedata.is_normalized("NFD", char)
     return unicodedata.category(char).startswith("M") and script_of(char) not in _OPTIONAL_MARKS
 
 
