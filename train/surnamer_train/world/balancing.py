@@ -26,9 +26,11 @@ ByCountry = Mapping[str, Counts]
 
 NATIVE_SHARE = 0.2  # people in a script that a whole country writes, for each one in Latin letters
 _LEAST_IN_A_SCRIPT = 100.0  # people, over all countries: enough to learn the script from
-_HALF_TRUSTED = 500.0  # people: a country with so many in a script has half its names from them
+_HALF_TRUSTED = 1000.0  # people: a country with so many in a script has half its names from them
+_MOST_SAY = 2000.0  # people
+_SPELLED_SHARE = 0.65  # of the rest; the other part is from countries with the same language
 _ENOUGH_NAMES = 200  # for the only country that writes a script to need no others
-_FEWEST_BORROWED, _MOST_BORROWED = 300, 3000  # names, for one country in one script
+_FEWEST_BORROWED, _MOST_BORROWED = 300, 3000  # romanised names spelled for one country
 _ROMANISED_SHARE = 0.5  # what a name in Cyrillic or the like counts for in Latin letters
 _NOT_SPELLED = (HAN, "Hang")  # a romanised name does not tell which characters it has
 
@@ -62,19 +64,19 @@ def balanced(table: ByCountry, spellers: Mapping[str, Speller]) -> dict[str, Cou
     }
     parts = {country: [with_respellings(latin[country], country, LATIN)] for country in latin}
     for script, due in _people_due(latin).items():
+        rows = {country: scripts[script][country] for country in due}
         for country, people in due.items():
-            own = scripts[script][country]
-            if len(due) == 1 and len(own) >= _ENOUGH_NAMES:
-                names = own
-            else:
+            names = rows[country]
+            if len(due) > 1 or len(names) < _ENOUGH_NAMES:
                 draws = min(max(round(people), _FEWEST_BORROWED), _MOST_BORROWED)
-                if script in _NOT_SPELLED:
-                    others = sampled(_shared(scripts[script], due, country, script), draws)
-                else:
-                    others = _spelled(sampled(latin[country], draws), spellers[script], draws)
-                names = _blended(own, others)
+                borrowed = _shared(rows, country, script)
+                if script in spellers:
+                    spelled = _spelled(sampled(latin[country], draws), spellers[script])
+                    borrowed = _mixed(spelled, borrowed, _SPELLED_SHARE)
+                names = _blended(names, sampled(borrowed, 2 * draws))
             if script == "Arab":
-                names = in_own_letters(names, main_language(country, script).code)
+                language = main_language(country, script).code
+                names = in_own_letters(names, language, known=added(*rows.values()))
             parts[country].append(with_respellings(scaled_to(names, people), country, script))
     return {country: added(*counts) for country, counts in parts.items()}
 
@@ -100,28 +102,35 @@ def _with_romanised(latin: Counts, every_script: Counts) -> Counts:
     return scaled_to(added(latin, extra), total(latin))
 
 
-def _spelled(latin: Counts, speller: Speller, draws: int) -> Counts:
-    spellings = (scaled_to(speller.spellings(name), count) for name, count in latin.items())
-    return sampled(added(*spellings), 2 * draws)
+def _spelled(latin: Counts, speller: Speller) -> Counts:
+    return added(*(scaled_to(speller.spellings(name), count) for name, count in latin.items()))
 
 
-def _shared(rows: ByCountry, writers: Iterable[str], country: str, script: str) -> Counts:
-    """The names of the countries with `country`'s writing system; if those are few, everyone's."""
-    system = main_language(country, script).system
-    alike = [other for other in writers if main_language(other, script).system == system]
-    near, everyone = (
-        added(*(_with_bounded_say(rows[other]) for other in countries))
-        for countries in (alike, writers)
-    )
-    return _blended(near, everyone)
+def _shared(rows: ByCountry, country: str, script: str) -> Counts:
+    """The names of the countries that write `script` as `country` does.
+
+    Where names cannot be spelled from their romanised form, those of all its writers fill in.
+    """
+
+    def way(writer: str) -> tuple[str, str]:
+        language = main_language(writer, script)
+        return language.code, language.system
+
+    pools = {writer: _with_bounded_say(counts) for writer, counts in rows.items()}
+    alike = added(*(pool for writer, pool in pools.items() if way(writer) == way(country)))
+    return _blended(alike, added(*pools.values())) if script in _NOT_SPELLED else alike
 
 
 def _blended(own: Counts, others: Counts) -> Counts:
-    """Shares of names. The more people `own` has, the less `others` counts."""
-    trust = total(own) / (total(own) + _HALF_TRUSTED)
-    return added(scaled_to(own, trust), scaled_to(others, 1 - trust))
+    """The more people `own` has, the less `others` counts."""
+    return _mixed(own, others, share=total(own) / (total(own) + _HALF_TRUSTED))
+
+
+def _mixed(first: Counts, second: Counts, share: float) -> Counts:
+    """Shares of names, of which `first` gives `share`."""
+    return added(scaled_to(first, share), scaled_to(second, 1 - share))
 
 
 def _with_bounded_say(counts: Counts) -> Counts:
     """When countries are pooled, one with very many rows must not drown the others."""
-    return scaled_to(counts, min(total(counts), 10 * _HALF_TRUSTED))
+    return scaled_to(counts, min(total(counts), _MOST_SAY))

@@ -3,7 +3,7 @@
 import random
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from opencc import OpenCC
 from surnamer_train.world.scripts import HAN, LATIN, languages_of
 from surnamer_train.world.sources import Counts
 
-_LEAST_SPEAKERS = 0.1  # share of a country's people, for their language's habits to count
+_LEAST_SPEAKERS = 0.05  # share of a country's language use, for a language's habits to count
 _LEAST_COUNT = 0.05  # people; a rarer respelling is not worth its row
 _PERSIAN_LETTERS = ("fa", "ps", "ur", "ckb")  # languages that write ی and ک
 
@@ -26,7 +26,8 @@ def _replacing(pairs: str) -> Callable[[str], str]:
 
 
 with_arabic_letters = _replacing("ی=ي ک=ك")
-with_persian_letters = _replacing("ي=ی ى=ی ك=ک")
+with_persian_letters = _replacing("ي=ی ى=ی ك=ک أ=ا إ=ا ة=ه")
+without_hamza = _replacing("أ=ا إ=ا")
 
 
 def with_tone_marks(name: str) -> str:
@@ -66,16 +67,27 @@ RESPELLINGS = (
     Respelling(LATIN, ("yo", "ig"), 0.1, with_tone_marks),
     Respelling("Cyrl", ("ru", "be"), 0.5, _replacing("ё=е")),
     Respelling("Arab", _PERSIAN_LETTERS, 0.35, with_arabic_letters),
+    Respelling("Arab", ("ar",), 0.4, without_hamza),
     Respelling("Arab", ("ar",), 0.1, _replacing("ة=ه ى=ي")),
     Respelling("Arab", ("ar",), 0.03, with_persian_letters),
     Respelling(HAN, ("zh",), 0.1, in_other_han),
 )
 
 
-def in_own_letters(counts: Counts, language: str) -> Counts:
-    """Arabic-script names with the forms of yeh and kaf that `language` uses."""
-    own = with_persian_letters if language in _PERSIAN_LETTERS else with_arabic_letters
-    return _respelled(counts, own, 1.0, least=0.0)
+def in_own_letters(counts: Counts, language: str, known: Iterable[str]) -> Counts:
+    """Arabic-script names as `language` writes them, whatever the habits of their source.
+
+    Some sources leave out every hamza. It is put back where a `known` name shows its place.
+    """
+    if language in _PERSIAN_LETTERS:
+        return _respelled(counts, with_persian_letters, share=1.0, least=0.0)
+    in_full = {bare: name for name in known if (bare := without_hamza(name)) != name}
+
+    def in_arabic(name: str) -> str:
+        name = with_arabic_letters(name)
+        return in_full.get(name, name)
+
+    return _respelled(counts, in_arabic, share=1.0, least=0.0)
 
 
 def with_respellings(counts: Counts, country: str, script: str) -> Counts:

@@ -31,21 +31,24 @@ _MIXES = {
 class Language(NamedTuple):
     code: str  # such as "zh"
     system: str  # its writing system in this country, such as "Hant"
-    share: float  # of the country's people
-    official: bool
+    share: float  # of the use of all the country's languages
 
 
 @cache
 def languages_of(country: str) -> tuple[Language, ...]:
-    """The official languages of a country, and the others that many there use."""
+    """The official languages of a country, and the others that many there use.
+
+    Many people have two languages, so CLDR's shares are scaled to sum to 1.
+    """
     spoken: dict[str, Any] = get_global("territory_languages").get(country, {})
     languages = []
     for tag, facts in spoken.items():
         share, official = facts["population_percent"] / 100, bool(facts["official_status"])
         if (official or share >= _LEAST_UNOFFICIAL_SHARE) and (system := _system(tag)):
             weight = 1.0 if official else _UNOFFICIAL_WEIGHT
-            languages.append(Language(tag.split("_")[0], system, share * weight, official))
-    return tuple(languages)
+            languages.append(Language(tag.split("_")[0], system, share * weight))
+    in_all = sum(language.share for language in languages)
+    return tuple(one._replace(share=one.share / in_all) for one in languages if one.share)
 
 
 def _system(tag: str) -> str | None:
@@ -55,12 +58,12 @@ def _system(tag: str) -> str | None:
 
 
 def script_shares(country: str) -> dict[str, float]:
-    """The share of a country's people who write each script other than Latin."""
+    """The share of a country's writing that is in each script other than Latin."""
     shares: dict[str, float] = defaultdict(float)
     for language in languages_of(country):
         for script, part in _scripts_of(language).items():
             shares[script] += language.share * part
-    return {script: min(share, 1.0) for script, share in shares.items() if script != LATIN}
+    return {script: share for script, share in shares.items() if script != LATIN}
 
 
 def main_language(country: str, script: str) -> Language:

@@ -18,6 +18,7 @@ from surnamer_train.world.sources import Counts
 # Scripts that write every vowel. The others leave some out, so only consonants can be compared.
 _ALPHABETS = ("Cyrl", "Grek", "Armn", "Geor", "Hira", "Ethi")
 _HACEKS = str.maketrans({"š": "sh", "č": "ch", "ž": "zh", "ş": "sh", "ç": "ch"})
+_VOWEL_CARRIERS = str.maketrans(dict.fromkeys("اأإآع", "a"))  # alef and ain
 # Romanisations that stand for one sound, applied in this order.
 _SAME_SOUND = (
     *(("sch", "s"), ("sh", "s"), ("ch", "s"), ("kh", "k"), ("gh", "g"), ("th", "t")),
@@ -46,16 +47,18 @@ def plain(name: str) -> str:
 def skeleton(name: str, script: str) -> str:
     """What the spellings of one name in `script` and in Latin letters have in common.
 
-    In Arabic, "Mohammadi" and "محمدي" are both "mhmdi": the consonants, and a last i.
+    In Arabic, "Ahmadi" and "أحمدي" are both "ahmdi": the consonants, with an a for any first
+    vowel, and a last i.
     """
-    text = plain(name).replace(" ", "")
+    text = plain(name.translate(_VOWEL_CARRIERS)).replace(" ", "")
     if script in _ALPHABETS:
         return _DOUBLED.sub(r"\1", re.sub("[yj]", "i", text))
     for written, sound in _SAME_SOUND:
         text = text.replace(written, sound)
+    beginning = "a" if text.startswith(tuple("aeiou")) else ""
     ending = "i" if text.endswith(("i", "y", "ee")) else ""
     consonants = re.sub("[aeiouywv]|h$", "", _DOUBLED.sub(r"\1", text))
-    return consonants + ending
+    return beginning + consonants + ending
 
 
 class Speller:
