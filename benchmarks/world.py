@@ -1,4 +1,4 @@
-"""The world data, its sources, and how scores on it are computed."""
+"""The world data, and how scores on it are computed and published."""
 
 from pathlib import Path
 
@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from surnamer import Predictor
-from surnamer.analysis.evaluation import evaluate
+from surnamer.analysis.metrics import BINS
 from surnamer.predictor import scorer_of
-from surnamer.tables.labelled import Examples
+from surnamer_train.world.sources import read_table as read
 
 data_option = click.option(
     "--data",
@@ -19,70 +19,68 @@ data_option = click.option(
     help="The folder that holds world/ and book/.",
 )
 
-HELD_OUT_SOURCES = ("openpowerlifting", "olympics")
-_PER_ENTRY = {"fakers": 0.3, "wiktionary": 0.3, "list_th": 0.3}
-# Many residents of Spain from these countries bear Spanish surnames.
-_NOT_FROM_INE = "IT FR DE CH US PT BE NL GB SE AD CA AU IL".split()
+_FEWEST_PEOPLE, _MOST_PEOPLE = 100, 400  # of a country, as in the test files
 
 
-def read(path: Path) -> pd.DataFrame:
-    return pd.read_csv(
-        path, keep_default_na=False, dtype={"surname": object, "nationality": object}
+def people_of(data: Path, source: str) -> pd.DataFrame:
+    """A sample of one source's people, a row each, drawn as the test files are."""
+    rows = read(data / f"world/sources/{source}.csv.gz")
+    rows = rows[rows["nationality"].isin(read(data / "world/countries.csv")["code"])]
+    each = rows.loc[rows.index.repeat(rows["count"] * (rows["surname"] != ""))]
+    by_country = each.sample(frac=1, random_state=0).groupby("nationality")
+    enough = by_country.filter(lambda people: len(people) >= _FEWEST_PEOPLE)
+    sample = enough.groupby("nationality").head(_MOST_PEOPLE)
+    return sample[["given", "surname", "nationality"]].reset_index(drop=True)
+
+
+def as_one_string(people: pd.DataFrame) -> pd.DataFrame:
+    """Each person's two names as one value, in either order at random."""
+    given, surname = people["given"], people["surname"]
+    given_first = np.random.default_rng(0).random(len(people)) < 0.5
+    names = np.where(given_first, given + " " + surname, surname + " " + given)
+    return pd.DataFrame({"surname": names, "nationality": people["nationality"]})
+
+
+def outcomes(model: Path | str, people: pd.DataFrame, prior: str = "uniform") -> pd.DataFrame:
+    """`people`, with how the model did on each. A person with no answer is a miss.
+
+    Given names are used if `people` has that column.
+    """
+    names, given = people["surname"], people.get("given")
+    countries = Predictor(model, prior=prior).predict_batch(names, 5, given=given)
+    groups = Predictor(model, prior=prior, level="group").predict_batch(names, 1, given=given)
+    hits = countries.nationalities == people["nationality"].to_numpy()[:, None]
+    group = people["nationality"].map(group_of(model))
+    return people.assign(
+        top_1=hits[:, 0],
+        top_5=hits.any(axis=1),
+        group=group,
+        right_group=group == groups.nationalities[:, 0],
+        confidence=np.nan_to_num(countries.probabilities[:, 0]),
     )
 
 
-def read_sources(data: Path) -> pd.DataFrame:
-    """Every source's rows, weighted as they are in train.csv.gz."""
-    countries = read(data / "world/countries.csv")["code"]
-    tables = []
-    for path in sorted((data / "world/sources").glob("*.csv.gz")):
-        table, source = read(path), path.name.removesuffix(".csv.gz")
-        count = table["count"] * _PER_ENTRY.get(source, 1.0)
-        if source.startswith("census"):
-            count *= (3000 if source == "census_il" else 30_000) / count.sum()
-        elif source == "sigpwned":
-            count[:] = 3.0
-        elif source == "ine_by_nationality":
-            count *= (8000 / count.groupby(table["nationality"]).transform("sum")).clip(upper=0.2)
-            count *= ~table["nationality"].isin(_NOT_FROM_INE)
-        tables.append(table.assign(count=count, source=source))
-    rows = pd.concat(tables, ignore_index=True)
-    return rows[rows["nationality"].isin(countries) & (rows["count"] > 0)].reset_index(drop=True)
-
-
-def people(rows: pd.DataFrame) -> pd.DataFrame:
-    """A row a person, 100 to 400 a country, as in the test files."""
-    each = rows.loc[
-        rows.index.repeat(rows["count"].round().astype(int)), ["surname", "nationality"]
-    ]
-    each = each[each.groupby("nationality")["surname"].transform("size").to_numpy() >= 100]
-    return (
-        each.sample(frac=1, random_state=0).groupby("nationality").head(400).reset_index(drop=True)
-    )
-
-
-def scores(model: Path | str, table: pd.DataFrame) -> dict[str, float]:
+def scores(model: Path | str, people: pd.DataFrame) -> dict[str, float]:
     """Uniform prior; top-1, top-5 and group as means over countries; calibration over people."""
-    label_ids, labels = pd.factorize(table["nationality"])
-    names = table["surname"].tolist()
-    examples = Examples("", names, list(labels), label_ids, np.ones(len(table)), None, 0)
-    metrics = evaluate(scorer_of(Predictor(model, prior="uniform")), examples).scores["metrics"]
+    found = outcomes(model, people)
+    means = 100 * found.groupby("nationality")[["top_1", "top_5", "right_group"]].mean().mean()
     return {
-        "top-1": 100 * metrics["class_mean_top_1"]["value"],
-        "top-5": 100 * metrics["class_mean_top_k"]["value"],
-        "group": 100 * right_group(model, table).groupby(label_ids).mean().mean(),
-        "calibration error": metrics["calibration_error"]["value"],
+        "top-1": means["top_1"],
+        "top-5": means["top_5"],
+        "group": means["right_group"],
+        "calibration error": calibration_error(found, weights=np.ones(len(found))),
     }
 
 
-def right_group(model: Path | str, table: pd.DataFrame) -> pd.Series:
-    predictor = Predictor(model, prior="uniform", level="group")
-    answers = predictor.predict_batch(table["surname"], 1).nationalities[:, 0]
-    return table["nationality"].map(group_of(predictor)) == answers
+def calibration_error(found: pd.DataFrame, weights: np.ndarray) -> float:
+    """The gap between how sure top answers are and how often they are right, in equal bins."""
+    bins = np.minimum(found["confidence"] * BINS, BINS - 1).astype(int)
+    gaps = np.bincount(bins, weights * (found["confidence"] - found["top_1"]))
+    return float(abs(gaps).sum() / weights.sum())
 
 
-def group_of(predictor: Predictor) -> dict[str, str]:
-    labels = scorer_of(predictor).bundle.labels
+def group_of(model: Path | str) -> dict[str, str]:
+    labels = scorer_of(Predictor(model)).labels
     return dict(zip(labels.codes, labels.at("group"), strict=True))
 
 
