@@ -77,8 +77,8 @@ def settle(page):
 
 
 def ask(page, surname, given=""):
-    if page.get_by_label("Given name").is_visible():
-        page.get_by_label("Given name").fill(given)
+    if page.get_by_label("Given name (optional)").is_visible():
+        page.get_by_label("Given name (optional)").fill(given)
     page.get_by_label("Surname").fill(surname)
     expect(page.get_by_role("status")).to_contain_text(f"{surname}: ")
 
@@ -153,7 +153,7 @@ def test_bars_and_placeholders_stand_out_in_any_colours(loaded, scheme, forced):
     page.emulate_media(color_scheme=scheme, forced_colors=forced)
     bar = page.locator(".bar").first.evaluate("bar => getComputedStyle(bar).backgroundImage")
     assert contrast(*re.findall(r"rgb\(.*?\)", bar)) >= 3
-    box = page.get_by_label("Given name")
+    box = page.get_by_label("Given name (optional)")
     placeholder = box.evaluate("box => getComputedStyle(box, '::placeholder').color")
     background = box.evaluate("box => getComputedStyle(box).backgroundColor")
     assert contrast(placeholder, background) >= 4.5
@@ -175,7 +175,7 @@ def test_tiny_answers_while_the_full_model_loads_and_a_stall_is_reported(page, u
     ask(page, "Lee", "Robert")
     expect(page.get_by_label("Downloading the full model")).to_be_visible()
     expect(page.get_by_role("status")).to_contain_text("small model. The given name has not been")
-    assert_shows(page, "country", Predictor("tiny"), "Lee")
+    assert_shows(page, "country", Predictor(ROOT / "artifacts/tiny"), "Lee")
     page.clock.fast_forward(20_000)
     expect(page.get_by_text("The download of the full model has stopped")).to_be_visible()
 
