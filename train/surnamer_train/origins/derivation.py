@@ -45,7 +45,8 @@ def derive(table: pd.DataFrame, groups: Mapping[str, str], recipe: Recipe) -> Or
             people = shares * residents["count"].to_numpy(np.float32)[:, None]
             by_surname[residents["spelling"].to_numpy()] += people
             by_country.loc[residents["nationality"].iloc[0]] += people.sum(0, dtype=np.float64)
-    return Origins(_long_table(by_surname, surnames, origins), _mixes(by_country))
+    sharpened = _sharpened(by_surname, recipe.method.sharpness)
+    return Origins(_long_table(sharpened, surnames, origins), _mixes(by_country))
 
 
 def key_of(surname: str) -> str:
@@ -69,6 +70,17 @@ def _shared_out(
     mixture.fit()
     for number, residents in enumerate(tables):
         yield residents, mixture.shares(number)[positions[number]]
+
+
+def _sharpened(people: Matrix, power: float) -> Matrix:
+    """Moves bearers from each surname's lesser origins to its greater ones.
+
+    A name mostly has one origin. Its lesser shares are often migrants that a home took for its
+    own, such as the Patels of Britain, and a prior that favours that origin would magnify them.
+    """
+    weights = (people / people.max(1, keepdims=True)) ** np.float32(power)
+    sharpened: Matrix = weights * (people.sum(1) / weights.sum(1))[:, None]
+    return sharpened
 
 
 def _long_table(people: Matrix, surnames: "pd.Index[str]", origins: list[str]) -> pd.DataFrame:

@@ -18,6 +18,7 @@ class Method:
     newcomers: float = 0.03  # share of a home country's people who came from settled countries
     loan_factor: float = 12.0  # how many times commoner than at home a lender's name may be
     loan_power: float = 0.75  # against a lender: 0 judges a name by its bearers, 1 by its spelling
+    sharpness: float = 1.7  # the power to which a name's shares are raised at the end
 
     def __post_init__(self) -> None:
         for spec in fields(self):
