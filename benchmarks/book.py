@@ -1,12 +1,13 @@
-"""Train every model and building block on the book's data, and rewrite docs/models.md's table."""
+"""Train the main models on the book's data, and rewrite the table in docs/models.md."""
 
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from timeit import repeat
 
 import click
-import numpy as np
+import pandas as pd
 
 from surnamer import Predictor
 from surnamer.analysis.evaluation import evaluate
@@ -14,95 +15,85 @@ from surnamer.predictor import scorer_of
 from surnamer.tables.labelled import read_examples
 from surnamer.tables.reader import Source
 from surnamer_export.exporting import export
-from surnamer_train.command import main as sn_train
-from surnamer_train.runs import load_run
+from surnamer_train.training import train
 from world import data_option, markdown, publish, read
 
-SEEDS = (1337, 1338, 1339)
+FIRST_SEED = 1337
 FEW = 300
-WITH_TARGETS = (
-    "",
-    "--init mlp",
-    f"--init mlp ({FEW} rows)",
-    "--model book-mlp",
-    "--model book-cnn",
-    "--model book-cnn --max-surname-length 17",
-)
-OTHERS = (
-    f"({FEW} rows)",
-    "--init cnn",
-    "--memory 0",
-    "--hidden 256",
-    "--model book-mlp --no-keep-case",
-    "--model nin",
-    "--model nin --head dense --hidden 256",
-    "--model cnn",
-)
-BLOCKS = (
-    *("", "--depth 1", "--depth 5", "--channels 32", "--kernel 5", "--stride 1,2,1"),
-    *("--dilation 1,2,4", "--padding valid", "--padding full", "--local-pooling max"),
-    *("--separable", "--batch-norm", "--no-residual", "--pointwise 1", "--activation gelu"),
-    *("--pooling average", "--pooling sum", "--pooling l2", "--hidden 256", "--dropout 0"),
-    *("--l1 1e-5", "--l2 1e-4", "--class-weight 0", "--class-weight 1"),
+
+
+@dataclass(frozen=True)
+class Row:
+    options: dict[str, object]
+    sample: int | None = None  # train on this many rows, with no validation rows beyond them
+
+    def title(self) -> str:
+        flags = " ".join(f"--{key.replace('_', '-')} {x}" for key, x in self.options.items())
+        return f"`{flags}`" + (f", {self.sample} rows" if self.sample else "")
+
+
+ROWS = (
+    Row({"model": "mlp"}),
+    Row({"model": "cnn"}),
+    Row({"model": "nin"}),
+    Row({"model": "book-mlp"}),
+    Row({"model": "book-cnn", "max_surname_length": 17}),
+    Row({"init": "mlp"}),
+    Row({"init": "tiny"}),
+    Row({"model": "mlp"}, sample=FEW),
+    Row({"init": "mlp"}, sample=FEW),
+    Row({"init": "tiny"}, sample=FEW),
 )
 
 
-def trial(options, book, seed, folder):
-    data, few = book, f"({FEW} rows)"
-    if few in options:  # and no validation rows beyond those
+def trial(row: Row, book: Path, seed: int, folder: Path) -> dict[str, float]:
+    data, bundle = book, folder / "bundle"
+    if row.sample:
         data = folder / "few.csv"
-        rows = read(book).query("split == 'train'").sample(FEW, random_state=seed)
+        rows = read(book).query("split == 'train'").sample(row.sample, random_state=seed)
         rows.drop(columns="split").to_csv(data, index=False)
+    # Every value in the book's data is a surname, so none is read as a whole name.
+    options = row.options | {"data": data, "seed": seed, "threads": 1, "full_names": "never"}
     start = time.perf_counter()
-    arguments = ["--data", data, "--seed", seed, "--out", folder / "run"]
-    sn_train([*map(str, arguments), *options.replace(few, "").split()], standalone_mode=False)
+    train(options, folder / "run")
     seconds = time.perf_counter() - start
-    export(folder / "run", folder / "bundle")
+    export(folder / "run", bundle)
 
-    predictor, test = Predictor(folder / "bundle"), read_examples(Source(book)).in_split("test")
-    scores = evaluate(scorer_of(predictor), test, training=read_examples(Source(data)))
-    every, unseen = scores.scores["metrics"], scores.scores["unseen"]["metrics"]
+    predictor = Predictor(bundle, full_names="never")
+    test = read_examples(Source(book)).in_split("test")
+    scores = evaluate(scorer_of(predictor), test, training=read_examples(Source(data))).scores
     # `evaluate` leaves out labels that a small sample lacks; here they count as wrong.
-    covered = scores.scores["rows"] / len(test.names)
-    labels_covered = len(scores.scores["classes"]) / len(test.labels)
-    each = min(repeat(lambda: predictor.predict_batch(test.names, 5), number=1, repeat=5))
+    rows_covered = scores["rows"] / len(test.names)
+    labels_covered = len(scores["classes"]) / len(test.labels)
+    answering = repeat(
+        lambda: predictor.predict_batch(test.names, 5).nationalities, number=1, repeat=5
+    )
     return {
-        "accuracy": 100 * every["top_1"]["value"] * covered,
-        "macro-F1": every["macro_f1"]["value"] * labels_covered,
-        "unseen names": 100 * unseen["top_1"]["value"],
-        "weights": load_run(folder / "run").facts["weights"],
-        "bundle MB": sum(file.stat().st_size for file in (folder / "bundle").iterdir()) / 1e6,
-        "µs a name": 1e6 * each / len(test.names),
+        "accuracy": 100 * scores["metrics"]["top_1"]["value"] * rows_covered,
+        "macro-F1": scores["metrics"]["macro_f1"]["value"] * labels_covered,
+        "unseen names": 100 * scores["unseen"]["metrics"]["top_1"]["value"],
+        "bundle MB": sum(file.stat().st_size for file in bundle.iterdir()) / 1e6,
+        "µs a name": 1e6 * min(answering) / len(test.names),
         "training s": seconds,
     }
 
 
-def row(options, book, seeds):
+def measured(row: Row, book: Path, seeds: int) -> dict[str, object]:
     trials = []
-    for seed in seeds:
+    for seed in range(FIRST_SEED, FIRST_SEED + seeds):
         with tempfile.TemporaryDirectory() as folder:
-            trials.append(trial(options, book, seed, Path(folder)))
-    means = {key: float(np.mean([one[key] for one in trials])) for key in trials[0]}
-    rounded = {key: f"{means[key]:.1f}" for key in ("bundle MB", "µs a name", "training s")}
-    flags, _, note = options.partition("(")
-    title = (f"`{flags.strip()}`" if flags else "defaults (`mlp`)") + (
-        f", {note[:-1]}" if note else ""
-    )
-    return (
-        {"options": title, "seeds": len(seeds)}
-        | means
-        | rounded
-        | {"weights": int(means["weights"])}
-    )
+            trials.append(trial(row, book, seed, Path(folder)))
+    means = pd.DataFrame(trials).mean()
+    cells = {key: f"{x:.3f}" if key == "macro-F1" else f"{x:.1f}" for key, x in means.items()}
+    click.echo(f"{row.title()}: {cells}", err=True)
+    return {"options": row.title(), **cells}
 
 
 @click.command(help=__doc__)
 @data_option
-def main(data):
-    book = data / "book/surnames_with_splits.csv"
-    rows = [row(options, book, SEEDS) for options in WITH_TARGETS]
-    blocks = [f"--model cnn --memory 0 {block}" for block in BLOCKS]
-    rows += [row(options, book, SEEDS[:1]) for options in (*OTHERS, *blocks)]
+@click.option("--seeds", type=click.IntRange(1), default=1, help="Runs averaged in each row.")
+def main(data: Path, seeds: int) -> None:
+    rows = [measured(row, data / "book/surnames_with_splits.csv", seeds) for row in ROWS]
     publish(Path(__file__).parent.parent / "docs/models.md", "book", markdown(rows))
 
 
