@@ -7,15 +7,15 @@ import onnx
 
 FLOATS = {"float16", "float32", "float64"}
 NUMBERS = FLOATS | {"int32", "int64"}
-ANY = NUMBERS | {"bool", "int8", "uint8", "uint16"}
+ANY = NUMBERS | {"bool", "int8", "uint8"}
 KERNELS = {
     **dict.fromkeys("BatchNormalization Conv Elu Erf Gemm MatMul Pad".split(), FLOATS),
-    **dict.fromkeys("Relu Softmax Sqrt Tanh".split(), FLOATS),
+    **dict.fromkeys("HardSigmoid Relu Softmax Sqrt Tanh".split(), FLOATS),
     **dict.fromkeys("Add Div Equal Max Min Mod Mul ReduceMax ReduceSum Sign Sub".split(), NUMBERS),
     **dict.fromkeys("Cast Concat Flatten Gather Reshape ScatterElements".split(), ANY),
-    **dict.fromkeys("Slice Transpose Unsqueeze".split(), ANY),
+    **dict.fromkeys("Slice Split Transpose Unsqueeze".split(), ANY),
     "Range": {"float32", "float64", "int32", "int64"},
-    "Tile": NUMBERS,
+    "CumSum": NUMBERS,
     "Clip": FLOATS | {"int8", "int64", "uint8"},
     "GatherND": FLOATS | {"bool", "int64"},
     "DequantizeLinear": {"int8", "uint8"},

@@ -26,6 +26,13 @@ class Builder:
             self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
         return self._known[key]
 
+    def split(self, value: str, count: int, axis: int) -> list[str]:
+        """`value` in so many equal pieces."""
+        names = [f"split_{len(self.nodes)}_{number}" for number in range(count)]
+        told = {"num_outputs": count} if self.opset >= 18 else {}
+        self.nodes.append(helper.make_node("Split", [value], names, axis=axis, **told))
+        return names
+
     def name_last(self, name: str) -> str:
         """Rename the output of the newest node, which nothing uses yet."""
         self.nodes[-1].output[0] = name

@@ -11,7 +11,6 @@ from surnamer_export.hashes import remainder
 from surnamer_export.letters import Letters, Whole
 from surnamer_export.weights import Weights
 from surnamer_train.format_1 import MODULUS, STEP, Format1Memory
-from surnamer_train.storage import HIGH_HALF
 
 _HALF = 2**16
 _FAR = 2**10  # high halves further apart than this cannot be made up by the low ones
@@ -21,14 +20,9 @@ def recall_format_1(
     node: Builder, weights: Weights, letters: Letters, memory: Format1Memory, logits: str
 ) -> str:
     high, low, bucket = _hash(node, letters, memory)
-    name, slots = weights.name_of(memory.slots), memory.slots.numpy()
-
-    def difference(stored: str, halves: Whole, own: str) -> str:
-        found = node("Gather", node.store(stored, halves.astype(np.uint16)), bucket)
-        return node("Sub", node.cast(found, np.int32), own)  # (batch, slots)
-
-    highs = node.clamp(difference(name + HIGH_HALF, slots // _HALF, high), -_FAR, _FAR)
-    codes = _joined(node, highs, difference(name, slots % _HALF, low))
+    slot_highs, slot_lows = weights.slot_halves(memory, memory.slots, bucket)
+    highs = node.clamp(node("Sub", slot_highs, high), -_FAR, _FAR)
+    codes = _joined(node, highs, node("Sub", slot_lows, low))  # each slot minus the hash
     codes = node("Mod", node.clamp(codes, 0, memory.codes), node.whole(memory.codes))
     boosts = node("Mul", node.cast(codes, np.float32), node.real(STEP / memory.classes))
     labels = node("Mod", codes, node.whole(memory.classes))

@@ -79,7 +79,7 @@ def onnx_model(
 def _needed(nodes: list[onnx.NodeProto], outputs: list[str]) -> list[onnx.NodeProto]:
     wanted, kept = set(outputs), []
     for node in reversed(nodes):
-        if node.output[0] in wanted:
+        if wanted.intersection(node.output):
             wanted.update(node.input)
             kept.append(node)
     return kept[::-1]
@@ -113,7 +113,7 @@ class _Writer:
         assert logits is not None
         if isinstance(model.memory, Format1Memory):
             return recall_format_1(node, self._weights, self._letters, model.memory, logits)
-        return logits if model.memory is None else self._recall(model.memory, model.classes, logits)
+        return logits if model.memory is None else self._recall(model.memory, logits)
 
     def _features(self, member: Classifier) -> str:
         node, dense = self._node, self._weights.dense
@@ -144,21 +144,22 @@ class _Writer:
         rows = self._hashes.table_rows(encoder, windows)
         sums = self._weights.row_sums(encoder.table, rows, node("Gather", ones, windows, axis=1))
         scales = node("Gather", node.real(encoder.scales(lengths)[:, None]), letters.lengths())
-        scripts = node.cast(self._weights.exact(encoder.scripts, np.uint16), np.int32)
+        smallest = np.uint8 if len(encoder.script_rows) <= 2**8 else np.int32
+        scripts = node.cast(self._weights.exact(encoder.scripts, smallest), np.int32)
         rows_by_letter = node("Gather", self._weights.dense(encoder.script_rows), scripts)
         first_letters = node("Gather", letters.by_position(), node.whole(0))
         return node("Add", node("Mul", sums, scales), node("Gather", rows_by_letter, first_letters))
 
-    def _recall(self, memory: Memory, classes: int, logits: str) -> str:
+    def _recall(self, memory: Memory, logits: str) -> str:
         node = self._node
         buckets, fingerprints = self._hashes.bucket_and_fingerprint(memory)
-
-        def slots(table: torch.Tensor, dtype: type) -> str:
-            return node.cast(node("Gather", self._weights.exact(table, dtype), buckets), np.int32)
-
-        shortfalls = node("Sub", slots(memory.tags, np.uint16), fingerprints)  # (batch, slots)
-        shortfalls = node.cast(node("Mod", shortfalls, node.whole(TAGS)), np.float32)
-        shares = node("HardSigmoid", shortfalls, alpha=-1 / MOST_STEPS, beta=1.0)
+        labels, tags = self._weights.slot_halves(
+            memory, memory.labels * TAGS + memory.tags, buckets
+        )
+        shortfalls = node("Mod", node("Sub", tags, fingerprints), node.whole(TAGS))
+        # HardSigmoid is alpha * x + beta, held between 0 and 1: the share of the largest boost.
+        shares = node(
+            "HardSigmoid", node.cast(shortfalls, np.float32), alpha=-1 / MOST_STEPS, beta=1.0
+        )
         boosts = node("Mul", shares, node.real(STEP * MOST_STEPS))
-        labels = slots(memory.labels, np.uint8 if classes <= 2**8 else np.uint16)
         return node("ScatterElements", logits, labels, boosts, axis=1, reduction="add")

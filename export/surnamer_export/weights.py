@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from surnamer_export import WeightKind
 from surnamer_export.builder import Builder
-from surnamer_train.storage import CODEBOOK, SCALE
+from surnamer_train.storage import CODEBOOK, SCALE, SLOT_BYTES
 
 _WORTH_HALVING = 2**10  # weights; smaller tensors would lose precision and save little
 _WORTH_A_BYTE = 2**14
@@ -24,16 +24,14 @@ class Weights:
     def __init__(self, node: Builder, model: nn.Module, kind: WeightKind) -> None:
         self._node, self._kind = node, kind
         self._names = {id(value): name for name, value in model.state_dict(keep_vars=True).items()}
+        self._names |= {id(module): name for name, module in model.named_modules()}
 
     def exact(self, tensor: Tensor, dtype: type | None = None) -> str:
-        return self._node.store(self.name_of(tensor), np.asarray(tensor.detach().numpy(), dtype))
-
-    def name_of(self, tensor: Tensor) -> str:
-        return self._names[id(tensor)]
+        return self._node.store(self._names[id(tensor)], np.asarray(tensor.detach().numpy(), dtype))
 
     def dense(self, tensor: Tensor) -> str:
         """A weight as float32. A smaller kind is widened once, when the model loads."""
-        node, name, array = self._node, self.name_of(tensor), tensor.detach().numpy()
+        node, name, array = self._node, self._names[id(tensor)], tensor.detach().numpy()
         if self._kind == "float32" or array.size < _WORTH_HALVING:
             return self.exact(tensor)
         if self._kind == "float16" or array.size < _WORTH_A_BYTE:
@@ -42,13 +40,28 @@ class Weights:
         widened = node.cast(node.store(name, codes), np.float32)
         return node("Mul", widened, node.store(name + SCALE, scales))
 
+    def slot_halves(self, memory: nn.Module, slots: Tensor, buckets: str) -> tuple[str, str]:
+        """The upper and lower 16 bits of the `slots` in each name's bucket: (batch, slots) each.
+
+        They are stored as bytes, because one WebGPU build of onnxruntime-web has no 16-bit types.
+        """
+        node, count = self._node, 3 if slots.max() < 2**24 else 4
+        planes = [(slots.numpy() >> 8 * number).astype(np.uint8) for number in range(count)]
+        stored = node.store(self._names[id(memory)] + SLOT_BYTES, np.hstack(planes))
+        found = node.split(node.cast(node("Gather", stored, buckets), np.int32), count, axis=1)
+
+        def joined(low: str, high: str | None = None) -> str:
+            return node("Add", low, node("Mul", high, node.whole(2**8))) if high else low
+
+        return joined(*found[2:]), joined(*found[:2])
+
     def row_sums(self, table: Tensor, rows: str, ones: str) -> str:
         """Sum a large table's `rows` (count, 1, batch) over their first axis: (batch, width).
 
         The table stays small until its rows are picked, so that it stays in cache. `ones` is a
         (1, count) value of uint8.
         """
-        node, name, array = self._node, self.name_of(table), table.detach().numpy()
+        node, name, array = self._node, self._names[id(table)], table.detach().numpy()
         if self._kind == "float32" or array.size < _WORTH_A_BYTE:
             sums = node.reduce("Sum", node("Gather", self.dense(table), rows), 0)
         elif self._kind == "float16":
