@@ -60,6 +60,11 @@ class Predictions:
         fields = ("nationalities", "probabilities", "status")
         return "Predictions(\n" + "".join(f"{f}={getattr(self, f)!r},\n" for f in fields) + ")"
 
+    def take(self, rows: NDArray[np.intp]) -> Predictions:
+        """These rows, by position, without a pandas index."""
+        indices, probabilities = self.label_indices.take(rows, 0), self.probabilities.take(rows, 0)
+        return Predictions(self._labels, indices, probabilities, self.status_indices.take(rows))
+
     def to_pandas(self, prefix: str = "") -> pd.DataFrame:
         """The columns of `sn-predict --csv`, under the index of the Series that was scored."""
         with needs_extra("eval", "to_pandas()"):

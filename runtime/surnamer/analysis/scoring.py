@@ -4,11 +4,13 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from surnamer.analysis.repeats import RepeatScorer
 from surnamer.names.people import People
 from surnamer.names.statuses import STATUS_WORDS, Status
 from surnamer.reading.authors import each_person
@@ -56,13 +58,16 @@ def score_table(
 ) -> Tally:
     """Write every row of `table` with its answers. Each thread scores a block of its own."""
 
-    def work(block: Block) -> tuple[Answers, Piece]:
-        answers = _answers(scorer, block, table, new, min_probability)
+    repeats = RepeatScorer(partial(scorer.top, k=new.k, min_probability=min_probability))
+
+    def work(answer: Callable[[], Answers]) -> tuple[Answers, Piece]:
+        answers = answer()
         return answers, writer.prepare(answers)
 
     tally = Tally()
     blocks = table.blocks(most_rows=max(1, _MAX_ANSWERS // new.k))
-    for answers, piece in _in_order(work, blocks, threads):
+    plans = (_plan(block, table, repeats, new.each_person) for block in blocks)
+    for answers, piece in _in_order(work, plans, threads):
         writer.write(piece)
         tally.add(answers)
         if progress:
@@ -70,22 +75,26 @@ def score_table(
     return tally
 
 
-def _answers(
-    scorer: Scorer, block: Block, table: Table, new: NewColumns, min_probability: float
-) -> Answers:
+def _plan(block: Block, table: Table, repeats: RepeatScorer, apart: bool) -> Callable[[], Answers]:
+    """Settle whom a block holds, each person `apart` or not, and return the work that is left."""
     # No shift can reach the first column; any other may hold a neighbour's cell.
     is_in_doubt = (block.kinds == Kind.SHIFTED) & bool(table.column or table.given_column)
     is_no_person = block.kinds > Kind.SHIFTED
     people = _without(block.people(), np.flatnonzero(is_in_doubt | is_no_person).tolist())
     rows = None
-    if new.each_person:
+    if apart:
         people, rows = _separated(people)
         if rows is not None:
             is_in_doubt, is_no_person = is_in_doubt[rows], is_no_person[rows]
-    found = scorer.top(people, new.k, min_probability=min_probability)
-    found.status_indices[is_in_doubt] = Status.DAMAGED
-    found.status_indices[is_no_person] = Status.NOT_A_NAME
-    return Answers(block, found, people.names if new.each_person else None, rows)
+    score = repeats.plan(people)
+
+    def answer() -> Answers:
+        found = score()
+        found.status_indices[is_in_doubt] = Status.DAMAGED
+        found.status_indices[is_no_person] = Status.NOT_A_NAME
+        return Answers(block, found, people.names if apart else None, rows)
+
+    return answer
 
 
 def _without(people: People, rows: list[int]) -> People:
@@ -117,13 +126,11 @@ def _in_order(
     if threads == 1:
         yield from map(work, items)
         return
-    pool, waiting = ThreadPoolExecutor(threads), deque[Future[Result]]()
-    try:
+    waiting: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
         for item in items:
             waiting.append(pool.submit(work, item))
             if len(waiting) > threads:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
