@@ -15,7 +15,12 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _SURNAME_LENGTHS = np.arange(1, 5)
-_LENGTH_ODDS = np.array([1, 1, 0.1, 0.02])  # the model knows too few long ones to doubt the rest
+# These multiply the model's odds that a beginning is a surname, by its length. Long surnames are
+# rare, a value that is all surname is common, and Korean surnames are nearly all of one character.
+_ODDS_IF_MORE_FOLLOWS = np.array([1, 0.5, 0.1, 0.02])
+_ODDS_IF_WHOLE = np.array([1, 8, 0.5, 0.1])
+_ODDS_IN_HANGUL = 0.1
+_FIRST_HANGUL, _PAST_HANGUL = "\uac00", "\ud7a4"
 _LONGEST_NAME = 9  # characters
 _USUAL_GIVEN_LENGTH = 2  # not counting kana
 _EACH_FURTHER_CHARACTER = 0.02  # multiplies the weight of a cut that leaves a longer given name
@@ -49,8 +54,11 @@ def _cut_weights(names: list[str]) -> NDArray[np.float64]:
     beginnings, positions = factorize([name[:length] for name in names for length in longer])
     chances = np.ones((len(names), len(_SURNAME_LENGTHS)))  # any one character can be a surname
     chances[:, 1:] = role_model().surname_chances(beginnings)[positions].reshape(len(names), -1)
-    chances = chances * _LENGTH_ODDS / (chances * _LENGTH_ODDS + 1 - chances)
-    chances[np.array([[len(name)] for name in names]) < _SURNAME_LENGTHS] = 0
+    lengths = np.array([[len(name)] for name in names])
+    odds = np.where(lengths == _SURNAME_LENGTHS, _ODDS_IF_WHOLE, _ODDS_IF_MORE_FOLLOWS)
+    odds[[_FIRST_HANGUL <= name < _PAST_HANGUL for name in names]] *= _ODDS_IN_HANGUL
+    chances = chances * odds / (chances * odds + 1 - chances)
+    chances[lengths < _SURNAME_LENGTHS] = 0
     none_longer = np.ones_like(chances)
     none_longer[:, :-1] = (1 - chances[:, :0:-1]).cumprod(axis=1)[:, ::-1]
     sizes = np.array([[len(name.translate(_WITHOUT_KANA))] for name in names])
