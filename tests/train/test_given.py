@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from support import refusal, succeed, write_csv
+from surnamer import SurnamerError
 from surnamer_train.given import given_rows
 from surnamer_train.plans import plan_run
 from surnamer_train.rows import Rows
@@ -80,3 +81,9 @@ def test_a_file_with_other_labels_is_refused(data, tmp_path, option):
     assert "labels alike" in refusal(
         "sn-train", "--data", data, option, path, "--out", tmp_path / "a"
     )
+
+
+def test_a_people_file_needs_given_names(tmp_path):
+    files = two_tables(tmp_path, people(8))
+    with pytest.raises(SurnamerError, match="has no given names"):
+        train(files | {"people_data": files["data"]}, tmp_path / "run")

@@ -62,6 +62,11 @@ def plan_run(options: Mapping[str, Any]) -> RunPlan:
         given = _given_plan(options.get(GIVEN, {}), surname, asks_for_given, notes)
     people = read_people_file(settings, codes) if settings.people_data else None
     if people:
+        if given and not any(people.given or ()):
+            raise SurnamerError(
+                f"{people.file} has no given names, so it cannot show how much they count. "
+                "Head their column given, or leave out --people-data."
+            )
         notes.append(people.columns)
 
     config = replace(surname.config, given=given.config if given else None)
