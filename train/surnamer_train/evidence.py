@@ -122,7 +122,8 @@ def _truth(people: _People, classes: int) -> Truth:
 
 def _held_out_people(surnames: Trained, given: Trained | None, others: Rows | None) -> _People:
     if others is not None:
-        return _scored(sampled(others, others.counts), surnames.final, given and given.final)
+        partner = given.final if given else None
+        return _scored(sampled(others, others.counts), surnames.final, partner)
     # Where both names are in one table, each fold holds the same people out from both models.
     is_one_table = given is not None and surnames.data.rows.given is not None
     partners = given.trials if given and is_one_table else [None] * len(surnames.trials)

@@ -52,7 +52,7 @@ def fit(model: Classifier, recipe: Recipe, stage: Stage) -> list[Epoch]:
     if stage.checkpoint.exists():
         saved = load_tensors(stage.checkpoint)
         model.load_state_dict(saved["model"])
-        history = saved["history"]
+        history += saved["history"]
         if "optimiser" not in saved:  # this stage was finished
             return history
         optimiser.load(saved["optimiser"])

@@ -79,10 +79,12 @@ def sampled(rows: Rows, counts: Weights) -> Rows:
 
 
 def sample_of(rows: Rows, counts: Weights) -> Indices:
+    """The rows that `counts` has people in, up to a limit for each label."""
     classes = len(rows.codes)
     most_a_label = max(1, min(_MOST_ROWS, _MOST_SCORES // classes) // classes)
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(counts))
     by_label = shuffled[np.argsort(rows.labels[shuffled], kind="stable")]
     labels = rows.labels[by_label]
     place_in_label = np.arange(len(labels)) - np.searchsorted(labels, labels)
-    return by_label[place_in_label < most_a_label]
+    chosen: Indices = by_label[place_in_label < most_a_label]
+    return chosen
