@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 from surnamer.analysis.doubts import Doubts, measure_doubts
 from surnamer.analysis.intervals import IntervalConstants, alike_answers, bounds_of, margins_of
 from surnamer.analysis.list_error import most_lost
-from surnamer.analysis.mixture import Families, Floats, MixtureConstants, Singles, fit_mixture
+from surnamer.analysis.mixture import (
+    Families,
+    Floats,
+    MixtureConstants,
+    Singles,
+    fit_mixture,
+    softened,
+)
 from surnamer.analysis.sampling import Sample, Sampler, first_rows
 from surnamer.model.labels import BASE_LEVEL
 from surnamer.model.priors import prior_shares
@@ -25,7 +32,10 @@ if TYPE_CHECKING:
     from surnamer.names.people import People
     from surnamer.scorer import Scorer
 
-MIXTURE, INTERVALS = MixtureConstants(), IntervalConstants()
+# An origin belongs to the name, not to its bearer: one Kim among 999 Smiths is no stranger and no
+# noise, but a Korean name. So the list only tips shared names, and cannot explain a minority away.
+_ORIGIN_MIXTURE = MixtureConstants(trust=1.0, strangers=0.0, noise=0.0, prior_part=0.5)
+_ORIGIN_INTERVALS = IntervalConstants(rival_doubt=10.0)
 
 
 def estimate_composition(
@@ -56,7 +66,9 @@ class Estimator:
         self._prior = scorer.prior_shares[self._labels]
         self._usual = prior_shares(scorer.labels, "default")[self._labels]
         # The origin level has a model of its own, whose labels are the origins.
-        level = scorer.options.level if scorer.source is scorer.bundle else BASE_LEVEL
+        self._is_origin = scorer.source is not scorer.bundle
+        self._intervals = _ORIGIN_INTERVALS if self._is_origin else IntervalConstants()
+        level = BASE_LEVEL if self._is_origin else scorer.options.level
         list_error = scorer.source.metadata.list_error
         self.lost = most_lost(list_error, level, len(scorer.answers))[answers]
 
@@ -73,11 +85,12 @@ class Estimator:
         if scored:
             people, counts = sample.final(most_kept)
             families = Families.of(counts, self.family_numbers(people), sample.unit)
-            doubts = self.doubts(Evidence(self.likelihoods(people), families), MIXTURE)
+            doubts = self.doubts(Evidence(self.likelihoods(people), families), MixtureConstants())
             result += self._shares(doubts, families.independent)
+            alike = alike_answers(doubts, families.independent, self._intervals)
             result.alike = {
                 self.answers[answer]: [self.answers[other] for other in others]
-                for answer, others in alike_answers(doubts, families.independent, INTERVALS).items()
+                for answer, others in alike.items()
             }
         return result
 
@@ -103,12 +116,16 @@ class Estimator:
             evidence.families,
             prior=self._prior,
             usual=self._usual,
-            constants=constants,
+            constants=_ORIGIN_MIXTURE if self._is_origin else constants,
         )
+        if self._is_origin:  # what is in doubt is judged alike at every level
+            doubtful = softened(evidence.likelihoods, self._usual, constants)
+            mixture = mixture._replace(likelihoods=doubtful)
         return measure_doubts(mixture, evidence.families, self._parents)
 
     def _shares(self, doubts: Doubts, people: float) -> list[Share]:
-        low, high = bounds_of(margins_of(doubts, people, self.lost, INTERVALS.alike), INTERVALS)
+        margins = margins_of(doubts, people, self.lost, self._intervals.alike)
+        low, high = bounds_of(margins, self._intervals)
         shares = map(Share, self.answers, doubts.shares.tolist(), low.tolist(), high.tolist())
         return sorted(shares, key=lambda share: -share.share)
 

@@ -29,6 +29,7 @@ class MixtureConstants(NamedTuple):
     strangers: float = 0.05  # share of any label's people who bear a name from anywhere
     prior_people: float = 2.0  # imaginary people who follow the prior, for each one left out
     noise: float = 0.01  # shares near this, in a list of one label, are mostly its strays
+    prior_part: float = 0.0  # further imaginary people, as a part of the list however long it is
 
 
 class Families(NamedTuple):
@@ -68,14 +69,10 @@ def fit_mixture(
     constants: MixtureConstants,
 ) -> Mixture:
     """`usual` is the mix of labels in the world at large, from which strangers come."""
-    likelihoods = likelihoods / np.maximum(likelihoods.max(axis=1, keepdims=True), _TINY) + _TINY
-    likelihoods **= np.float32(constants.trust)
-    strangers = np.minimum(constants.strangers * usual, _MOST_STRANGERS).astype(np.float32)
-    likelihoods += (likelihoods @ strangers)[:, None]
-
+    likelihoods = softened(likelihoods, usual, constants)
     own = families.shares[:, None]
     floor = np.maximum(prior, _TINY).astype(np.float32)
-    imagined = np.float32(constants.prior_people) * own * floor
+    imagined = (np.float32(constants.prior_people) * own + np.float32(constants.prior_part)) * floor
     credit = _normalised(likelihoods * floor)
     for _ in range(_ROUNDS):
         shares = families.weights @ credit
@@ -92,6 +89,15 @@ def fit_mixture(
     _keep_families_whole(credit, families)
     total = (families.weights @ credit).astype(np.float64)
     return Mixture(likelihoods, credit, total / total.sum())
+
+
+def softened(likelihoods: Singles, usual: Floats, constants: MixtureConstants) -> Singles:
+    """A copy that is less sure of itself, and that allows for strangers."""
+    likelihoods = likelihoods / np.maximum(likelihoods.max(axis=1, keepdims=True), _TINY) + _TINY
+    likelihoods **= np.float32(constants.trust)
+    strangers = np.minimum(constants.strangers * usual, _MOST_STRANGERS).astype(np.float32)
+    likelihoods += (likelihoods @ strangers)[:, None]
+    return likelihoods
 
 
 def _keep_families_whole(credit: Singles, families: Families) -> None:

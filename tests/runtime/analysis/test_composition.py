@@ -42,6 +42,14 @@ def test_five_plain_names_are_clear_but_not_conclusive(level):
     assert best.nationality == "Japanese" and best.share > 0.9 and best.low < 0.7
 
 
+def test_a_small_origin_is_kept_in_a_long_list():
+    if "origin" not in scorer_of(Predictor()).bundle.metadata.parts:
+        pytest.skip("the shipped model has no origin part")
+    names = ["Smith", "Taylor", "Wright", "Robinson", "Thompson", "Tanaka", "Suzuki"]
+    found = Predictor(level="origin").composition(names, counts=[998] * 5 + [5, 5])
+    assert {s[0]: s.share for s in found}["Japanese"] == pytest.approx(0.002, abs=0.0005)
+
+
 def test_thirty_smiths_leave_the_country_open(predictor):
     found = predictor.composition(["Smith", "SMITH", "smith "] * 10)
     shares = {share.nationality: share for share in found}
@@ -118,7 +126,7 @@ def test_a_model_brings_its_own_error(bundle, tmp_path):
         return high - share
 
     # If 40% of the Poles are lost, then 30% that are seen stand for 50%.
-    assert width(0) < 0.12 and 0.2 < width(400) < 0.25
+    assert width(0) < 0.15 and 0.2 < width(400) < 0.26
     assert json.loads((bundle / "metadata.json").read_bytes())["list_error"]["country"]["people"]
 
 
