@@ -5,6 +5,7 @@ import unicodedata
 
 from surnamer.names import lexicon
 from surnamer.names.damage import is_damaged
+from surnamer.names.memo import Memo
 from surnamer.names.nonnames import STAND_INS
 from surnamer.names.plain import FIRST_UNSPACED, LONGEST_NAME, is_plain
 
@@ -17,21 +18,16 @@ _ADDRESS_MARKS = ("@", "://")
 
 def usable_given(texts: list[str]) -> list[str]:
     """Each given name with only its usable words; "" if it has none."""
-    return list(map(_Cleaned().__getitem__, texts))
+    return list(map(_CLEANED.__getitem__, texts))
 
 
-class _Cleaned(dict[str, str]):
-    """Given names repeat a great deal, so each distinct one is cleaned once."""
-
-    def __missing__(self, text: str) -> str:
-        cleaned = self[text] = " ".join(given_words(text))
-        return cleaned
+_CLEANED = Memo(lambda text: " ".join(given_words(text)))
 
 
 def given_words(text: str) -> list[str]:
     """Without initials, titles, later particles and patronymics; none if it is no given name."""
-    if 4 < len(text) <= LONGEST_NAME and is_plain(text) and text.lower() not in _NEVER_GIVEN:
-        return [text]
+    if 2 < len(text) <= LONGEST_NAME and is_plain(text):  # nearly all, in a tenth of the time
+        return [] if text.lower() in _NEVER_GIVEN or _NO_VOWEL.fullmatch(text) else [text]
     text = text.strip()
     if len(text) > LONGEST_NAME or text in STAND_INS or is_damaged(text):
         return []

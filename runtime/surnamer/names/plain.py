@@ -22,7 +22,7 @@ FULL_NAMES: tuple[str, ...] = get_args(FullNames)
 LONGEST_NAME = 1000  # characters; a longer value is no one person's name
 FIRST_UNSPACED = "\u2e80"  # Han, kana and Hangul, written without spaces, lie above this
 # Letters that a wrong encoding makes out of the second half of another letter.
-_SUSPECT_LETTERS = "ªµºƒˆŠŒŽšœžŸĽ"
+_SUSPECT_LETTERS = frozenset("ªµºƒˆŠŒŽšœžŸĽ")
 _NO_BREAKS = dict.fromkeys(map(ord, " ,'-"))
 
 
@@ -58,7 +58,7 @@ def is_plain(value: str) -> bool:
     """Whether `value` is sure to need no effort. Quicker than `efforts` for one value."""
     if not value.isalpha() or value in STAND_INS:
         return False
-    return value.isascii() or not any(map(_effort_of, value))
+    return value.isascii() or (max(value) < FIRST_UNSPACED and _SUSPECT_LETTERS.isdisjoint(value))
 
 
 def is_plain_but_for_breaks(value: str) -> bool:

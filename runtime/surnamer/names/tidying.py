@@ -4,10 +4,10 @@ import re
 import unicodedata
 
 from surnamer.names.damage import is_damaged
+from surnamer.names.memo import Translation
 from surnamer.names.nonnames import STAND_INS
 from surnamer.names.plain import LONGEST_NAME
 from surnamer.names.statuses import Status
-from surnamer.names.vectorizer import Memo
 
 _LETTER = r"[^\W\d_]"
 _APOSTROPHES = "`´ʹʻʼʽʾʿˈˊˋ՚׳᾽᾿‘’‚‛′‵"
@@ -55,7 +55,7 @@ def _tidy_character(char: str) -> str:
     return "" if (category in ("Cc", "Cf") and not char.isspace()) or char in "{}" else " "
 
 
-_CHARACTERS = Memo(_tidy_character)
+_CHARACTERS = Translation(_tidy_character)
 
 
 def tidy(value: str) -> str | Status:

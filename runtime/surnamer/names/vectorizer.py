@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 import numpy as np
 
 from surnamer.names.joined import CharacterTable, Joined
+from surnamer.names.memo import Translation
 from surnamer.names.statuses import Status
 
 if TYPE_CHECKING:
@@ -54,19 +56,6 @@ class Encoded(NamedTuple):
         return found
 
 
-class Memo(dict[int, str]):
-    """A str.translate table that works out each character when it first meets it."""
-
-    def __init__(self, rule: Callable[[str], str]) -> None:
-        self._rule = rule
-
-    def __missing__(self, code: int) -> str:
-        value = self._rule(chr(code))
-        if len(self) < 2**16:
-            self[code] = value
-        return value
-
-
 class Vectorizer:
     """Turns names into rows of `max_surname_length` ids, and says which cannot be scored."""
 
@@ -75,9 +64,11 @@ class Vectorizer:
         self.max_length = rules["max_surname_length"]
         self.size = 1 + len(rules["alphabet"])
         self.keeps_case = "A" not in rules["fold"]
-        self._fold = Memo(lambda char: rules["fold"].get(char, char))
-        self._spelling = Memo(self._spell)
-        self._folded_spelling = Memo(lambda char: self.normalise(char).translate(self._spelling))
+        self._fold = Translation(lambda char: rules["fold"].get(char, char))
+        self._spelling = Translation(self._spell)
+        self._folded_spelling = Translation(
+            lambda char: self.normalise(char).translate(self._spelling)
+        )
         self._suffixes = {suffix.translate(self._spelling) for suffix in rules["suffixes"]}
         self._longest_suffix = max(map(len, self._suffixes), default=0)
         self._missing = frozenset(rules["missing"])
@@ -119,14 +110,25 @@ class Vectorizer:
         alphabet, kind = self.rules["alphabet"], unicodedata.category(char)[0]
         if kind not in "LM":
             return chr(max(SEPARATORS.find(char), 0) + 1)
-        letters = char if char in alphabet else self.rules["fallback"].get(char)
+        if (place := alphabet.find(char)) >= 0:
+            return chr(place + 1)
+        letters = self.rules["fallback"].get(char)
         if letters is None and kind == "L":
-            for stand_in, script in self.rules["scripts"].items():
-                if any(first <= ord(char) <= last for first, last in script):
-                    letters = stand_in
+            letters = self._stand_in_for(ord(char))
         if letters is None:
             return _UNKNOWN if kind == "L" else ""
         return "".join(chr(alphabet.index(one) + 1) for one in letters if one in alphabet)
+
+    def _stand_in_for(self, code: int) -> str | None:
+        stand_ins, firsts, lasts = self._script_ranges
+        holding = ((firsts <= code) & (code <= lasts)).nonzero()[0]
+        return stand_ins[holding[0]] if len(holding) else None
+
+    @cached_property
+    def _script_ranges(self) -> tuple[list[str], NDArray[np.float64], NDArray[np.float64]]:
+        scripts = self.rules["scripts"]
+        firsts, lasts = np.array([*chain(*scripts.values())], np.float64).reshape(-1, 2).T
+        return [stand_in for stand_in, spans in scripts.items() for _ in spans], firsts, lasts
 
     def spell(self, name: str) -> tuple[str, Status]:
         """One name's spelling and its status. This defines the encoding.

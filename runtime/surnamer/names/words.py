@@ -6,10 +6,10 @@ however many values share it.
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from surnamer.names import lexicon
-from surnamer.names.plain import FIRST_UNSPACED, LONGEST_NAME
+from surnamer.names.memo import Memo
+from surnamer.names.plain import FIRST_UNSPACED
 
 
 class Kind:
@@ -59,15 +59,14 @@ def spaced(text: str) -> str:
     return text.replace(" -", "-").replace("- ", "-").replace(",", " , ")
 
 
-def kind_of(word: str) -> str:
+def _kind_of(word: str) -> str:
     lower = word.lower()
     is_ordinary = len(word) > 2 and word < FIRST_UNSPACED and lower not in _LISTED
     if is_ordinary and word.isalpha() and not word.isupper():  # nearly every word ends here
         return Kind.PATRONYMIC if lower.endswith(lexicon.PATRONYMIC_ENDINGS) else Kind.NAME
-    return _kind_of_other(word) if len(word) <= LONGEST_NAME else Kind.NAME
+    return _kind_of_other(word)
 
 
-@lru_cache(maxsize=4096)  # initials and particles repeat, and take ten times as long
 def _kind_of_other(word: str) -> str:
     lower = word.lower()
     listed = _LISTED.get(lower) or _LISTED.get(lower.rstrip("."))
@@ -105,6 +104,9 @@ def _is_abbreviated_title(lower: str) -> bool:
     """Ph.D., Ing. or Dipl.-Ing."""
     pieces = lower.replace("-", ".").split(".")
     return "".join(pieces) in lexicon.HONOURS or _ABBREVIATED.issuperset(filter(None, pieces))
+
+
+kind_of = Memo(_kind_of).__getitem__
 
 
 def shape_of(words: list[str]) -> str:
