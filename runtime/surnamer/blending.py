@@ -7,21 +7,25 @@ person's answer is the weighted mean over their readings.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from surnamer.evidence import Scores, Witness
+from surnamer.evidence import Witness
 from surnamer.model.bundle import Bundle
+from surnamer.model.ledger import Ledgers, Rows
 from surnamer.model.metadata import GIVEN
 from surnamer.model.session import Graph, open_graph
-from surnamer.names.people import People
-from surnamer.names.statuses import has_answer
+from surnamer.names.statuses import Status, has_answer
 from surnamer.reading.readings import Alternatives, Reading, Readings
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+    from surnamer.names.statuses import Statuses
 
     Singles = NDArray[np.float32]
 
@@ -32,23 +36,45 @@ class Blender:
     """What all blocks share. The model of given names is opened when it is first needed."""
 
     def __init__(self, bundle: Bundle, graph: Graph, bias: Singles) -> None:
-        self.surnames, self.weights = Witness(bundle, graph), bundle.metadata.evidence
-        self.log_prior: Singles = bias + self.surnames.log_prior
         self._bundle, self._device = bundle, graph.device
-        self._given: Witness | None = None
+        self._surnames, self._weights = Witness(bundle, graph), bundle.metadata.evidence
+        self._log_prior: Singles = bias + self._surnames.log_prior
+        self._knows_given = GIVEN in bundle.metadata.parts
+        self._surname_ledgers = Ledgers(len(bias), self._surnames.fill_surnames)
+        self._given_ledgers = Ledgers(len(bias), self._fill_given_names)
 
-    def given_names(self) -> Witness | None:
-        if self._given is None and GIVEN in self._bundle.metadata.parts:
-            part = self._bundle.part(GIVEN)
-            self._given = Witness(part, open_graph(part, self._device))
-        return self._given
+    @cached_property
+    def _given_names(self) -> Witness:
+        part = self._bundle.part(GIVEN)
+        return Witness(part, open_graph(part, self._device))
 
-    def block(self, readings: Readings, rows: NDArray[np.intp]) -> Blend:
+    def _fill_given_names(self, texts: list[str], table: Singles) -> Statuses:
+        """Given names are fewer than people, so their rows take the weight and the prior."""
+        if self._knows_given and any(texts):
+            statuses = self._given_names.fill_given_names(texts, table)
+            table *= self._weights.given
+        else:
+            statuses, table[:] = np.full(len(texts), Status.EMPTY, np.uint8), 0
+        table += self._log_prior
+        return statuses
+
+    @contextmanager
+    def block(self, readings: Readings, rows: NDArray[np.intp]) -> Iterator[Blend]:
         """The answers of the people in `rows`, which include all who have several readings."""
-        if len(rows) == len(readings.likeliest):
-            return Blend(self, readings.likeliest, readings.others)
-        others = [one._replace(rows=rows.searchsorted(one.rows)) for one in readings.others]
-        return Blend(self, readings.likeliest.take(rows.tolist()), others)
+        likeliest, others = readings.likeliest, readings.others
+        if len(rows) < len(likeliest):
+            likeliest = likeliest.take(rows.tolist())
+            others = [one._replace(rows=rows.searchsorted(one.rows)) for one in others]
+        surnames: list[str] = []
+        given: list[str] = []
+        for people in (likeliest, *(one.people for one in others)):
+            surnames += people.names
+            given += people.given if people.given and self._knows_given else [""] * len(people)
+        with (
+            self._surname_ledgers.rows(surnames) as of_surnames,
+            self._given_ledgers.rows(given) as of_given,
+        ):
+            yield Blend(of_surnames, of_given, self._weights.surname, others)
 
     def one(self, readings: list[Reading]) -> Singles | None:
         """One person's answer, as `block` gives it but without its set-up."""
@@ -62,39 +88,33 @@ class Blender:
         return mean
 
     def _answer(self, reading: Reading) -> Singles | None:
-        scores = self.surnames.one_surname(reading.surname)
+        scores = self._surnames.one_surname(reading.surname)
         if scores is None:
             return None
-        witness = self.given_names() if reading.given else None
-        if witness and (given := witness.one_given_name(reading.given)) is not None:
-            scores = self.weights.surname * scores + self.weights.given * given
-        scores += self.log_prior
+        has_given = self._knows_given and reading.given
+        if has_given and (given := self._given_names.one_given_name(reading.given)) is not None:
+            scores = self._weights.surname * scores + self._weights.given * given
+        scores += self._log_prior
         scores = np.exp(scores - scores.max())
         scores /= scores.sum()
         return scores
 
 
 class Blend:
-    """The answers of a block of people. `others` holds rows of `likeliest`."""
+    """The answers of a block of people, from the rows of all their readings.
 
-    def __init__(self, blender: Blender, likeliest: People, others: list[Alternatives]) -> None:
-        self._log_prior, self._others = blender.log_prior, others
-        # All readings stand in one list, the likeliest first, so that each name is scored once.
-        layers = [likeliest, *(one.people for one in others)]
-        self._offsets: list[int] = np.cumsum(list(map(len, layers))).tolist()  # of `others`
-        surnames = list(chain.from_iterable(one.names for one in layers))
-        given = list(chain.from_iterable(one.given or [""] * len(one) for one in layers))
-        self._surnames = blender.surnames.surnames(surnames)
-        self.statuses = self._surnames.statuses[: len(likeliest)]
-        self._given: Scores | None = None
-        if any(given) and (witness := blender.given_names()):
-            # Given names are fewer than people, so their table takes the weight and the prior.
-            self._given = witness.given_names(given)
-            table = self._given.table
-            table *= blender.weights.given
-            table += self._log_prior
-            is_usable = has_answer(self._given.statuses)
-            self._surname_weights = np.where(is_usable, np.float32(blender.weights.surname), 1)
+    The likeliest readings come first, one for each person, and then those of each of `others`.
+    """
+
+    def __init__(
+        self, surnames: Rows, given: Rows, surname_weight: float, others: list[Alternatives]
+    ) -> None:
+        self._surnames, self._given, self._others = surnames, given, others
+        sizes = [len(other.rows) for other in others]
+        people = len(surnames.positions) - sum(sizes)
+        self._offsets = list(accumulate(sizes, initial=people))  # where each of `others` begins
+        self._surname_weights = np.where(has_answer(given.statuses), np.float32(surname_weight), 1)
+        self.statuses = surnames.statuses[:people]
 
     def batches(self) -> Iterator[tuple[NDArray[np.intp], Singles]]:
         """The rows that have an answer, a few at a time, with their probabilities."""
@@ -123,12 +143,9 @@ class Blend:
 
     def _answers(self, readings: slice, weights: Singles) -> Singles:
         """The probabilities of some readings, each row times its weight."""
-        scores = self._surnames.table.take(self._surnames.positions[readings], 0)
-        if self._given is None:
-            scores += self._log_prior
-        else:
-            scores *= self._surname_weights[readings, None]
-            scores += self._given.table.take(self._given.positions[readings], 0)
+        scores = self._surnames.of(readings)
+        scores *= self._surname_weights[readings, None]
+        scores += self._given.of(readings)
         scores -= scores.max(axis=1, keepdims=True)
         np.exp(scores, out=scores)
         scores *= (weights[readings] / np.einsum("ij->i", scores))[:, None]

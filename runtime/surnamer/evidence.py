@@ -7,7 +7,7 @@ of two names can be added. docs/names.md gives the formula.
 from __future__ import annotations
 
 import threading
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from surnamer.model.bundle import Bundle
 from surnamer.model.session import Graph
 from surnamer.names.columns import factorize
 from surnamer.names.parts import PartFinder
-from surnamer.names.statuses import Status
+from surnamer.names.statuses import Status, has_answer
 from surnamer.names.vectorizer import Encoded
 
 if TYPE_CHECKING:
@@ -24,14 +24,6 @@ if TYPE_CHECKING:
     from surnamer.names.statuses import Statuses
 
     Singles = NDArray[np.float32]
-
-
-class Scores(NamedTuple):
-    """Scores of some texts, each distinct text scored once."""
-
-    table: Singles  # (distinct texts, labels); zeros for a text that cannot be scored
-    positions: NDArray[np.intp]  # each text's row of `table`
-    statuses: Statuses  # of each text
 
 
 class Witness:
@@ -44,14 +36,13 @@ class Witness:
         self._per_thread = threading.local()
         self.log_prior: Singles = np.log(np.array(bundle.labels.prior, np.float32))
 
-    def surnames(self, texts: list[str]) -> Scores:
+    def fill_surnames(self, texts: list[str], table: Singles) -> Statuses:
         """A double surname's scores are a weighted sum of its own and those of its two ends."""
-        distinct, positions = factorize(texts)
-        encoded = self._vectorizer.encode(distinct)
-        table = self._run(encoded.ids, encoded.lengths)
+        encoded = self._vectorizer.encode(texts)
+        self._run(encoded.ids, encoded.lengths, table)
         if self._weights.part:
-            self._add_parts(table, distinct, encoded)
-        return Scores(table, positions, encoded.statuses[positions])
+            self._add_parts(table, texts, encoded)
+        return encoded.statuses
 
     def one_surname(self, text: str) -> Singles | None:
         spelling, _ = self._vectorizer.spell_in_full(text)
@@ -62,24 +53,23 @@ class Witness:
             return self._double(scores, self._run_one(ends[0]), self._run_one(ends[1]))
         return scores
 
-    def given_names(self, texts: list[str]) -> Scores:
+    def fill_given_names(self, texts: list[str], table: Singles) -> Statuses:
         """The scores of several given names are the mean of the first's and the last's."""
-        distinct, positions = factorize(texts)
-        several = [row for row, text in enumerate(distinct) if " " in text]
-        lasts = [distinct[row].rpartition(" ")[2] for row in several]
+        several = [row for row, text in enumerate(texts) if " " in text]
+        firsts = texts.copy()
         for row in several:
-            distinct[row] = distinct[row].partition(" ")[0]
-        encoded = self._vectorizer.encode(distinct + lasts)
-        table = self._run(encoded.ids, encoded.lengths)
-        if several:
-            table[several] = (table[several] + table[len(distinct) :]) / 2
-            table[encoded.lengths == 0] = 0  # the first name decides whether they are usable
-        return Scores(table, positions, encoded.statuses[positions])
+            firsts[row] = texts[row].partition(" ")[0]
+        encoded = self._vectorizer.encode(firsts)
+        self._run(encoded.ids, encoded.lengths, table)
+        if several := [row for row in several if encoded.lengths[row]]:  # the first must be usable
+            lasts = self._vectorizer.encode([texts[row].rpartition(" ")[2] for row in several])
+            table[several] = (table[several] + self._run(lasts.ids, lasts.lengths)) / 2
+        return encoded.statuses
 
     def one_given_name(self, text: str) -> Singles | None:
         if " " in text:
-            found = self.given_names([text])
-            return found.table[0] if Status(found.statuses[0]).has_answer else None
+            table = np.empty((1, len(self.log_prior)), np.float32)
+            return table[0] if has_answer(self.fill_given_names([text], table))[0] else None
         spelling, _ = self._vectorizer.spell(text)
         return self._run_one(spelling) if spelling else None
 
@@ -104,8 +94,12 @@ class Witness:
         whole += first
         return whole
 
-    def _run(self, ids: NDArray[np.int32], lengths: NDArray[np.intp]) -> Singles:
-        table = np.empty((len(ids), len(self.log_prior)), np.float32)
+    def _run(
+        self, ids: NDArray[np.int32], lengths: NDArray[np.intp], table: Singles | None = None
+    ) -> Singles:
+        """Scores (names, labels), in `table` if there is one; zeros for a name without letters."""
+        if table is None:
+            table = np.empty((len(ids), len(self.log_prior)), np.float32)
         table[lengths == 0] = 0
         for rows in self._graph.batches(lengths):
             logits = self._graph.logits(ids.take(rows, 0))

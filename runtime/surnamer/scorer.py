@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     Visitor = Callable[[NDArray[np.intp], NDArray[np.float32]], None]
 
 _BLOCK = 16384  # people read and encoded together, and one thread's turn
+_MOST_SCORES = 2**22  # people times labels in a block
+_LEAST_BATCHES = 4  # in a block, so that sorting by length has something to sort
 
 
 class Options(NamedTuple):
@@ -155,7 +157,8 @@ class Scorer:
         """
         statuses = np.empty(len(people), np.uint8)
         membership = self._membership if summed else None
-        size = max(_BLOCK, 4 * self._graph.batch_size)
+        size = min(_BLOCK, _MOST_SCORES // len(self.labels.codes))
+        size = max(size, _LEAST_BATCHES * self._graph.batch_size)
 
         def score_block(start: int) -> None:
             block = slice(start, start + size)
@@ -199,10 +202,10 @@ class Scorer:
 
         blended = is_blended.nonzero()[0]
         if len(blended):
-            blend = self._blender.block(readings, blended)
-            statuses[blended] = blend.statuses
-            for rows, found in blend.batches():
-                visit(blended[rows], found if membership is None else found @ membership)
+            with self._blender.block(readings, blended) as blend:
+                statuses[blended] = blend.statuses
+                for rows, found in blend.batches():
+                    visit(blended[rows], found if membership is None else found @ membership)
         return statuses
 
     @cached_property

@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -100,11 +100,31 @@ def _check_length(what: str, found: int, names: int) -> None:
         raise SurnamerError(f"There are {names:,} names but {found:,} {what}. Give one for each.")
 
 
+class Numbering:
+    """Gives each distinct text the next number from 0, and remembers it."""
+
+    def __init__(self) -> None:
+        self._numbers: defaultdict[str, int] = defaultdict()
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def add(self, texts: list[str]) -> tuple[NDArray[np.intp], list[str]]:
+        """Each text's number, and the texts that are new, in the order of their numbers."""
+        numbers, known = self._numbers, len(self._numbers)
+        numbers.default_factory = count(known).__next__  # so that no Python code runs for a text
+        found = np.fromiter(map(numbers.__getitem__, texts), np.intp, len(texts))
+        return found, list(islice(numbers, known, None))
+
+    def keep_first(self, kept: int) -> None:
+        for _ in range(len(self._numbers) - kept):
+            self._numbers.popitem()
+
+
 def factorize(values: list[str]) -> tuple[list[str], NDArray[np.intp]]:
     """The distinct values in order of appearance, and where each value is among them."""
-    seen: defaultdict[str, int] = defaultdict(count().__next__)
-    positions = np.fromiter(map(seen.__getitem__, values), np.intp, len(values))
-    return list(seen), positions
+    positions, distinct = Numbering().add(values)
+    return distinct, positions
 
 
 def distinct_people(names: Any, given: Any) -> tuple[People, NDArray[np.intp] | None]:
