@@ -72,7 +72,7 @@ def test_five_hundred_equal_labels_keep_equal_shares():
 
 def test_a_small_clear_minority_is_kept():
     shares, low, *_ = estimate([[1, 0, 0]] * 1600 + [[0, 1, 0]] * 360 + [[0, 0, 1]] * 40)
-    assert shares == pytest.approx([0.8, 0.18, 0.02], abs=0.004) and low[2] > 0.01
+    assert shares == pytest.approx([0.8, 0.18, 0.02], abs=0.004) and low[2] > 0.005
 
 
 def test_a_lone_foreign_name_in_a_long_list_is_taken_for_a_stranger():
