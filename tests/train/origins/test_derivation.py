@@ -57,14 +57,19 @@ def test_a_name_found_only_abroad_is_labelled_by_its_spelling(origins):
 
 def test_no_origin_is_ruled_out_and_a_country_without_people_gets_the_worlds_mix(origins):
     assert (origins.mixes > 1e-4).all(axis=None)
-    people = origins.surnames.groupby("origin")["count"].sum()
+    made = {"Polish": 6000, "Italian": 3000, "Finnish": 1000}
+    people = pd.Series({GROUPS[home]: 10 * len(names_of(home)) for home in ("IT", "PL", "FI")})
+    people += pd.Series(made)
     expected = (people / people.sum()).to_dict()
     assert origins.mixes.loc["NZ"].to_dict() == pytest.approx(expected, abs=0.005)
 
 
-def test_a_name_common_in_two_homes_keeps_both_origins_by_their_real_counts():
-    origins = derive(world(("Lee", "IT", 600), ("Lee", "FI", 200)), GROUPS, RECIPE)
-    assert shares(origins, "Lee") == pytest.approx({"Italian": 0.75, "Finnish": 0.25}, abs=0.02)
+@pytest.mark.parametrize(("sharpness", "italian"), [(1, 3 / 4), (2, 9 / 10)])
+def test_a_name_common_in_two_homes_keeps_both_origins_by_their_counts(sharpness, italian):
+    table = world(("Lee", "IT", 600), ("Lee", "FI", 200))
+    origins = derive(table, GROUPS, replace(RECIPE, method=Method(sharpness=sharpness)))
+    expected = {"Italian": italian, "Finnish": 1 - italian}
+    assert shares(origins, "Lee") == pytest.approx(expected, abs=0.02)
 
 
 def test_bearers_in_a_settled_country_do_not_make_a_name_its_own():
