@@ -77,6 +77,10 @@ export async function readMetadata(bytes, name) {
     references.length > 0 && references.length <= MOST_REFERENCES,
     `it must have 1 to ${MOST_REFERENCES} references`,
   );
+  must(
+    references.some(({ ids }) => ids.length),
+    "none of its references has an answer",
+  );
   return metadata;
 }
 

@@ -150,6 +150,7 @@ def test_a_file_over_the_limit_is_refused(node, folder, server):
         (lambda m: m["labels"]["prior"].pop(), "differ in length"),
         (lambda m: m.pop("labels"), "lacks a field"),
         (lambda m: m.update(references=[]), "1 to 256 references"),
+        (lambda m: m.update(references=[{"ids": []}]), "none of its references has an answer"),
         (lambda m: m["references"][0]["ids"].reverse(), "misspells the reference names"),
         (lambda m: m["references"][0]["predictions"].update(IT=2), "the reference answers"),
         (lambda m: m.update(format_version=3), "reads up to 2. Upgrade surnamer"),
