@@ -11,6 +11,7 @@ import { softmax } from "./ranking.js";
  * @typedef {{name: string, metadata: Metadata, width: number}} Shape `width` ids make a row
  */
 
+const ERRORS_ONLY = 3; // onnxruntime would print a warning for each optional input
 const MOST_BATCH = 4096;
 const REFERENCE_TOLERANCE = 1e-3;
 const LEAST_PROBABILITY = 1e-37; // keeps the logarithm of a float32 zero finite
@@ -46,7 +47,8 @@ export class Graph {
     /** @type {Graph | undefined} */
     let graph;
     try {
-      const create = () => engine.ort.InferenceSession.create(model, { ...engine.sessionOptions });
+      const options = { logSeverityLevel: ERRORS_ONLY, ...engine.sessionOptions };
+      const create = () => engine.ort.InferenceSession.create(model, options);
       graph = new Graph(engine, await inTurn(create), shape);
       await graph.#checkReferences();
       return graph;

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import tomllib
 
 import pytest
@@ -60,7 +61,8 @@ def test_the_manuals_examples_run_and_print_what_it_shows(app):
     (app / "artifacts").symlink_to(ROOT / "artifacts")
     (app / "manual.js").write_text(program)
     shown = re.findall(r"console\.log\(.*\); // (.*)", program)
-    assert shown and output_of("node", "manual.js", cwd=app).splitlines() == shown
+    done = subprocess.run(["node", "manual.js"], cwd=app, capture_output=True, text=True)
+    assert shown and (done.stdout.splitlines(), done.stderr) == (shown, "")
 
 
 @pytest.mark.parametrize(

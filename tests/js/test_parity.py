@@ -151,19 +151,21 @@ def test_each_formats_fixture_gives_pythons_answers(node, version):
 def test_one_name_gets_the_head_of_its_batch_answer_and_weak_answers_are_withheld(node, with_parts):
     surnames, given = texts(60, 11), texts(60, 12)
     whole = assert_same_answers(node, with_parts, surnames, given, prior="uniform")
+    tops = sorted({one["probability"] for full in whole for one in full["predictions"][:1]})
+    bar = np.mean(tops[len(tops) // 2 :][:2])  # between two answers, so that rounding cannot matter
     code = """
         const predictor = await Predictor.load(ort, folder, { prior: new Map(even) });
         const ask = (name, row) => predictor.predict(name, { ...options, given: given[row] });
         return Promise.all(surnames.map(ask));
     """
     variables = {
-        "options": {"k": 2, "minProbability": 0.9},
+        "options": {"k": 2, "minProbability": bar},
         "even": [["FI", 2], ["IT", 2], ["PL", 2]],
     }
     singles = node(code, folder=with_parts, surnames=surnames, given=given, **variables)
     for single, full in zip(singles, whole, strict=True):
         best = full["predictions"][:2]
-        if best and best[0]["probability"] < 0.9:
+        if best and best[0]["probability"] < bar:
             assert single == {"status": "uncertain", "predictions": []}
         else:
             assert single["predictions"] == [pytest.approx(one, abs=1e-5) for one in best]
