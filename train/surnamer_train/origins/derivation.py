@@ -15,6 +15,7 @@ from surnamer_train.origins.spelling import Matrix
 
 _LEAST_SHARE = 0.03  # of a surname's bearers; an origin with less gets no row
 _STRANGERS = 10.0  # people of the world's mix added to each country, since a sample misses some
+_LEAST_IN_A_MIX = 1e-4  # so that no country's prior overrules a name that leaves no doubt
 _BREAKS = re.compile(r"[\s'-]+")
 
 
@@ -97,4 +98,5 @@ def _long_table(people: Matrix, surnames: "pd.Index[str]", origins: list[str]) -
 
 def _mixes(people: pd.DataFrame) -> pd.DataFrame:
     people = people + _STRANGERS * people.sum() / people.to_numpy().sum()
-    return people.div(people.sum(axis=1), axis=0)
+    shares = people.div(people.sum(axis=1), axis=0).clip(lower=_LEAST_IN_A_MIX)
+    return shares.div(shares.sum(axis=1), axis=0)
