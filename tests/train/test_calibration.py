@@ -5,7 +5,7 @@ import torch
 from support import ENDINGS, labelled_rows, write_csv
 from surnamer_train.calibration import Truth, honest_factor
 from surnamer_train.training import train
-from trainings import HEADER, probabilities
+from trainings import HEADER, SMALL, probabilities, split_file
 
 
 def test_a_timid_network_becomes_as_sure_as_it_is_right(tmp_path):
@@ -30,3 +30,11 @@ def test_confidence_moves_as_far_as_the_number_of_people_allows(people, trust):
     truth = Truth(np.arange(people), labels, np.ones(people), np.ones(2))
     factor = honest_factor(logs, truth, prior=torch.tensor([0.5, 0.5]))
     assert factor == pytest.approx(1 + 0.25 * trust, abs=0.002)
+
+
+def test_a_recipe_fixes_the_numbers_that_it_names(tmp_path):
+    fixed = {"sharpness": 1.5, "memory_share": 0.75, "memory": 99}
+    found = train(SMALL | fixed | {"data": split_file(tmp_path)}, tmp_path / "a").facts[
+        "calibration"
+    ]
+    assert (found["sharpness"], found["memory_share"]) == (1.5, 0.75)

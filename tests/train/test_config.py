@@ -24,6 +24,7 @@ def checked(options):
         ({"activation": "gelu"}, "activation"),
         ({"distil": 0.1}, "distil"),
         ({"vote": 2}, "vote"),
+        ({"memory_share": 0.5}, "memory_share"),
         ({"model": "cnn", "buckets": 99}, "buckets"),
         ({"model": "nin", "ngram_dropout": 0.1}, "ngram_dropout"),
         ({"model": "cnn", "depth": 1, "local_pooling": "max"}, "local_pooling"),

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from support import labelled_rows
+from surnamer_train.memory import DISCOUNT
 from trainings import HEADER, dataset_of
 
 
@@ -50,3 +51,13 @@ def test_flattening_shrinks_common_names_and_keeps_each_label_s_weight(tmp_path)
     found = people_by_spelling(data, flat)
     assert found == pytest.approx({"rossi": 10, "bruno": 1, "nowak": 2, "wojcik": 1})
     assert flat.class_weights * [11, 3] == pytest.approx([101, 5])
+
+
+def test_small_counts_are_discounted_in_latin_letters_only(tmp_path):
+    rows = [(name, *row) for name in ("Wang", "王") for row in (("A", 2), ("B", 6))]
+    lines = [(*HEADER, "count"), *rows, ("Li", "A", 1), ("Wu", "B", 1)]
+    data = dataset_of(tmp_path, lines, class_weight=0, memory_discount=2)
+    corpus = data.corpus(data.final_counts)
+    shares = corpus.targets(np.arange(len(corpus)), DISCOUNT)[:, 0].tolist()
+    found = dict(zip(people_by_spelling(data, corpus), shares, strict=True))
+    assert (found["wang"], found["王"]) == pytest.approx((1 / (1 + 36 / 8), 2 / 8))

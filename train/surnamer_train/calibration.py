@@ -14,10 +14,12 @@ import torch
 from torch import Tensor
 
 from surnamer.names.vectorizer import row_keys
+from surnamer_train.config import Settings
 from surnamer_train.corpus import Corpus, Indices, Weights
 from surnamer_train.memory import DISCOUNT, Calibration
 from surnamer_train.models import Model, logits_of
 from surnamer_train.optimisers import minimised
+from surnamer_train.options import AUTO
 
 _MOST_NAMES = 20_000
 _PULL = 2.0  # towards a sharpness of 1 and a share of a half; it fades as people are added
@@ -68,24 +70,34 @@ class _Answers:
         return (mix + _NEVER_ZERO).log()
 
 
-def calibrate(trials: Sequence[Trial], prior: Tensor, has_memory: bool) -> Calibration:
-    """`prior` is the training prior."""
-    parts = [_answers(trial, has_memory) for trial in trials if len(trial.held_out)]
+def calibrate(trials: Sequence[Trial], prior: Tensor, settings: Settings) -> Calibration:
+    """`prior` is the training prior. A number that `settings` fixes is not fitted."""
+
+    def mix(free: Tensor) -> tuple[Tensor, Tensor]:
+        """`free` is the log of the sharpness, and the log-odds of the memory's share."""
+        sharpness = _unless_fixed(free[0].exp(), settings.sharpness)
+        return sharpness, _unless_fixed(free[1].sigmoid(), settings.memory_share)
+
+    parts = [_answers(trial, settings) for trial in trials if len(trial.held_out)]
     if not parts:
-        return Calibration()
+        sharpness, memory_share = mix(torch.zeros(2))
+        return Calibration(float(sharpness), float(memory_share))
     answers = _joined(parts)
     truth, weights = answers.truth, answers.truth.weights()
 
     def loss(free: Tensor) -> Tensor:
-        """`free` is the log of the sharpness, and the log-odds of the memory's share."""
-        logs = answers.mixed(sharpness=free[0].exp(), memory_share=free[1].sigmoid())
+        logs = answers.mixed(*mix(free))
         pull = _PULL * free.square().sum() / len(truth.rows)
         return pull - weights @ logs[truth.rows, truth.labels]
 
     free = torch.tensor(minimised(loss, start=[0, 0], least=-_WIDEST, most=_WIDEST))
-    sharpness, memory_share = free[0].exp(), free[1].sigmoid()
+    sharpness, memory_share = mix(free)
     confidence = honest_factor(answers.mixed(sharpness, memory_share), truth, prior)
     return Calibration(float(sharpness), float(memory_share), confidence)
+
+
+def _unless_fixed(fitted: Tensor, setting: float) -> Tensor:
+    return fitted if setting == AUTO else torch.tensor(setting)
 
 
 def honest_factor(logs: Tensor, truth: Truth, prior: Tensor, offset: Tensor | float = 0.0) -> float:
@@ -113,13 +125,13 @@ def honest_factor(logs: Tensor, truth: Truth, prior: Tensor, offset: Tensor | fl
     return 1 + (middle - 1) * pairs / (pairs + _STEADYING)
 
 
-def _answers(trial: Trial, has_memory: bool) -> _Answers:
+def _answers(trial: Trial, settings: Settings) -> _Answers:
     held_out = trial.held_out
     spellings = np.sort(np.random.default_rng(0).permutation(len(held_out))[:_MOST_NAMES])
     ids = held_out.ids[spellings]
     logits = logits_of(trial.model, ids)
     is_known, recalled = torch.zeros(len(ids), 1), torch.zeros_like(logits)
-    if has_memory:
+    if settings.memory:
         keys, wanted = row_keys(trial.train.ids.numpy()), row_keys(ids.numpy())
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)  # a corpus is in key order
         is_known = torch.from_numpy(keys[found] == wanted).float()[:, None]

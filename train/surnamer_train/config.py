@@ -123,6 +123,9 @@ class Settings(RunSettings):
     memory: int = option(
         0, "Most name-label pairs remembered. Whoever has the model can look them up.", 0, 2**26
     )
+    memory_discount: float = option(8.0, "The memory trusts counts below about this less.", 0, 1000)
+    memory_share: float = option(AUTO, "The memory's part of a known name's answer.", 0.01, 0.99)
+    sharpness: float = option(AUTO, "Multiplies the logits before the memory is added.", 0.1, 10)
     distil: float = option(0.5, "The teachers' share of each target.", 0, 1)
     refit: float = option(
         AUTO, "Then fit on all rows: 1 afresh, 0 not, between for that share of the epochs.", 0, 1

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from surnamer.names.vectorizer import Vectorizer, row_keys
+from surnamer_train.alphabet import scripts_of_ids
 
 # Latin, Greek, Cyrillic, Armenian and Georgian: the scripts whose letters spell out the vowels.
 _ROMANISABLE = re.compile("[\0-\u058f\u10a0-\u10ff\u1e00-\u20ff]*")
@@ -31,6 +32,7 @@ class Corpus:
     labels: Indices  # (pairs,)
     counts: Weights  # (pairs,)
     class_weights: Weights  # (classes,)
+    doubts: Weights | None = None  # (pairs,) multiplies the discount of `shares`
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -65,7 +67,8 @@ class Corpus:
     def shares(self, pairs: Indices, owners: Indices, discount: float = 0.0) -> Weights:
         """Each pair's weighted share of its spelling. Counts near or below `discount` lose most."""
         counts = self.counts[pairs]
-        weights = counts * counts / (counts + discount) * self.class_weights[self.labels[pairs]]
+        discounts = discount if self.doubts is None else discount * self.doubts[pairs]
+        weights = counts * counts / (counts + discounts) * self.class_weights[self.labels[pairs]]
         shares: Weights = weights / np.bincount(owners, weights)[owners]
         return shares
 
@@ -84,12 +87,18 @@ def romanised(name: str) -> str:
 class Spellings:
     """Each row's name as written and in ASCII, as numbers that point into one table of ids."""
 
-    def __init__(self, names: list[str], vectorizer: Vectorizer, ascii_share: float) -> None:
+    def __init__(
+        self, names: list[str], vectorizer: Vectorizer, ascii_share: float, doubt: float
+    ) -> None:
+        """`doubt` multiplies the memory's discount of small counts."""
         self._ascii_share = ascii_share
         accented = np.array([row for row, name in enumerate(names) if not name.isascii()], np.intp)
         ids, lengths, _ = vectorizer.encode(names + [romanised(names[row]) for row in accented])
         _, first, numbers = np.unique(row_keys(ids), return_index=True, return_inverse=True)
         self._ids = ids[first]
+        # The discount favours labels with many rows, so it is for Latin letters only. In another
+        # script an answer would hang on how much of that script each label happens to have.
+        self._doubts = doubt * (np.array(scripts_of_ids(vectorizer)) == "LATIN")[self._ids[:, 0]]
         self.scorable = lengths[: len(names)] > 0
         self._written = numbers[: len(names)]
         self._plain = self._written.copy()
@@ -116,4 +125,5 @@ class Spellings:
             labels=pair_labels,
             counts=np.bincount(pair_of_row, amounts[amounts > 0]).astype(np.float64),
             class_weights=class_weights,
+            doubts=self._doubts[spellings],
         )

@@ -11,6 +11,7 @@ from surnamer_train.alphabet import extend_vectorizer, fit_vectorizer
 from surnamer_train.config import Config, Settings
 from surnamer_train.corpus import Corpus, Spellings, Weights
 from surnamer_train.label_files import read_labels
+from surnamer_train.memory import DISCOUNT
 from surnamer_train.options import AUTO
 from surnamer_train.rows import Rows
 from surnamer_train.split import Bearers, Fold, own_fold, random_folds
@@ -52,7 +53,12 @@ def make_dataset(
     """
     settings, rng = config.settings, np.random.default_rng(config.settings.seed)
     vectorizer = _vectorizer(rows, settings, known)
-    spellings = Spellings(rows.names, vectorizer, settings.ascii_share)
+    spellings = Spellings(
+        rows.names,
+        vectorizer,
+        ascii_share=settings.ascii_share,
+        doubt=settings.memory_discount / DISCOUNT,
+    )
     rows = replace(rows, counts=rows.counts * spellings.scorable)
     if not keep_labels:
         rows = rows.labelled_as(_trainable_labels(rows))

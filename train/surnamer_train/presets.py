@@ -36,6 +36,8 @@ _OTHER_MODELS_OPTIONS = {
 _NEEDS = {
     "local_pooling": "use a --depth of 2 or more",
     "activation": "add --hidden layers",
+    "memory_discount": "add a --memory",
+    "memory_share": "add a --memory",
     "distil": "add [[teachers]]",
     "vote": "add a second network to vote with",
 }
@@ -85,6 +87,8 @@ def _idle_options(network: Mapping[str, Any], run: Mapping[str, Any]) -> list[st
     lacks = {
         "local_pooling": not model.endswith("mlp") and network["depth"] == 1,
         "activation": model.endswith("mlp") and not network["hidden"],
+        "memory_discount": not run["memory"],
+        "memory_share": not run["memory"],
         "distil": not teachers,
         "vote": len(teachers) == 1 if is_teacher else not run.get("ensemble"),
     }

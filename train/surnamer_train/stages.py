@@ -73,7 +73,7 @@ class Trainer:
             suffix = f"-fold-{number}" * (number > 1)
             model = self._fit_round(_Round(suffix, train, data.corpus(fold.validation)))
             trials.append(Trial(model, train, held_out=data.corpus(fold.calibration)))
-        calibration = calibrate(trials, torch.tensor(data.labels.prior), bool(settings.memory))
+        calibration = calibrate(trials, torch.tensor(data.labels.prior), settings)
         finished = [self._finished(trial.model, trial.train, calibration) for trial in trials]
         model = finished[0]
         if settings.refit:
