@@ -27,7 +27,7 @@ from world import data_option, markdown, publish, read
 
 PAGE = Path(__file__).parent.parent / "docs/composition.md"
 STANDARD_LISTS, MIXED_LISTS, OWN_LISTS = 100, 40, 30
-OWN_SOURCE, OWN_ROWS = "nana", (60, 300, 3000)
+OWN_SOURCE, OWN_ROWS = "olympics", (60, 300, 3000)
 OWN_CLASSES = (("IT", "PL", "JP"), ("DE", "NL", "SE"))
 EXAMPLES = (("JP", 5), ("JP", 200), ("IT", 200), ("KZ", 200), ("NZ", 400), ("US", 400))
 

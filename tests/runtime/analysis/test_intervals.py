@@ -19,14 +19,14 @@ from surnamer.analysis.mixture import Families, MixtureConstants, fit_mixture
 CONSTANTS = IntervalConstants()
 
 
-def estimate(likelihoods, counts=None, *, prior=None, lost=0.0):
+def estimate(likelihoods, counts=None, *, prior=None, lost=0.0, **constants):
     """Shares, lows, highs and alike labels, with each row a surname of its own."""
     likelihoods = np.array(likelihoods, np.float32)
     rows, labels = likelihoods.shape
     families = Families.of(np.ones(rows) if counts is None else np.array(counts), np.arange(rows))
     prior = np.full(labels, 1 / labels) if prior is None else np.array(prior)
     mixture = fit_mixture(
-        likelihoods, families, prior=prior, usual=prior, constants=MixtureConstants()
+        likelihoods, families, prior=prior, usual=prior, constants=MixtureConstants(**constants)
     )
     doubts = measure_doubts(mixture, families, np.arange(labels))
     people = families.independent
@@ -60,6 +60,7 @@ def test_twins_get_wide_intervals_and_are_named():
     assert low[0] == low[1] == 0 and min(high[:2]) >= 0.6
     assert 0.35 < low[2] < 0.4 < high[2] < 0.55
     assert alike[0] == [1] and 2 not in alike
+    assert estimate([[1, 1, 0]] * 5 + [[0, 0, 1]] * 995)[3] == {}  # too small to be worth naming
 
 
 def test_five_hundred_equal_labels_keep_equal_shares():
@@ -79,6 +80,25 @@ def test_a_lone_foreign_name_in_a_long_list_is_taken_for_a_stranger():
     home, abroad = np.eye(100)[:2]
     shares, *_ = estimate([home] * 999 + [abroad])
     assert shares[1] < 0.0005  # by its name alone, it would be 0.001
+
+
+def test_a_label_that_only_catches_strays_is_damped():
+    # Eight names in a thousand lean the other way. Undamped, their share would be the s at which
+    # 992 log(1 - s + s / 200) + 8 log(1 - s + 200 s) peaks, which is 0.3%.
+    shares = estimate([[200, 1]] * 992 + [[1, 200]] * 8, trust=1, strangers=0)[0]
+    assert shares[1] < 0.0025
+
+
+def test_a_label_that_got_nothing_keeps_room_for_the_names_that_could_be_its_own():
+    # The second label is a poor fit for everyone, but not an impossible one.
+    _, _, high, _ = estimate([[1, 0.05, 0, 0]] * 1000 + [[0, 0, 1, 0]] * 1000)
+    assert high[1] > high[3] + 0.02
+
+
+def test_what_the_model_loses_of_one_label_may_be_all_of_another():
+    names = [[1, 0]] * 1600 + [[0, 1]] * 400
+    assert estimate(names)[1][1] > 0.15
+    assert estimate(names, lost=0.2)[1][1] == 0  # 20% of a list of the first label alone
 
 
 def test_relatives_do_not_vouch_for_each_other():
