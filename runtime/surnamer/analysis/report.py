@@ -10,7 +10,7 @@ from surnamer.analysis import findings
 from surnamer.analysis.evaluation import Evaluation
 from surnamer.analysis.matrix import MOST_ROWS, confusion_matrix
 from surnamer.analysis.plots import curves_png, reliability_png
-from surnamer.analysis.score_tables import METRICS, class_table, remarks, scored_parts
+from surnamer.analysis.score_tables import class_table, remarks, scored_parts, shown_metrics
 from surnamer.model.bundle import METADATA, Bundle
 from surnamer.scorer import Scorer
 from surnamer.tables.atomic import write_atomically
@@ -37,7 +37,7 @@ def write_report(
         weaknesses=findings.weaknesses(evaluation, titles),
         trust=findings.trust(evaluation),
         remarks=remarks(scores),
-        metrics=METRICS,
+        metrics=shown_metrics(scores),
         parts=scored_parts(scores),
         classes=class_table(scores),
         matrix=confusion_matrix(scorer, evaluation.confusions),

@@ -20,7 +20,7 @@ class Metric(NamedTuple):
     meaning: str
 
 
-METRICS = {
+_METRICS = {
     "top_1": Metric("top-1", ".1%", "The share of people whose top answer was right."),
     "top_k": Metric(
         "top-{k}", ".1%", "The share of people whose label was among the top {k} answers."
@@ -57,6 +57,16 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
 
 
+def shown_metrics(scores: Scores) -> dict[str, Metric]:
+    """The metrics by key, with k filled in. Where k is 1, top-k would only repeat top-1."""
+    k = scores["k"]
+    return {
+        name: Metric(metric.title.format(k=k), metric.form, metric.meaning.format(k=k))
+        for name, metric in _METRICS.items()
+        if k > 1 or not name.endswith("top_k")
+    }
+
+
 def scored_parts(scores: Scores) -> dict[str, Scores]:
     """The scores of all surnames, and of the seen and the unseen ones where there are any."""
     return {"all": scores} | {key: scores[key] for key in ("seen", "unseen") if scores.get(key)}
@@ -65,27 +75,30 @@ def scored_parts(scores: Scores) -> dict[str, Scores]:
 def metric_table(scores: Scores) -> TextTable:
     parts = scored_parts(scores)
     rows = [["people", *(amount(part["rows"]) for part in parts.values())]]
-    for name, metric in METRICS.items():
+    for name, metric in shown_metrics(scores).items():
         cells = [
             "{value:{0}} ({low:{0}} to {high:{0}})".format(metric.form, **part["metrics"][name])
             for part in parts.values()
         ]
-        rows.append([metric.title.format(k=scores["k"]), *cells])
+        rows.append([metric.title, *cells])
     return TextTable([f"metric ({CONFIDENCE:.0%} interval)", *parts], rows)
 
 
 def class_table(scores: Scores) -> TextTable:
     """A row for each label, the lowest top-1 first."""
+    metrics = shown_metrics(scores)
+    shares = {key: metrics[key].title for key in ("top_1", "top_k") if key in metrics}
+    shares["precision"] = "precision"
     rows = [
         [
             title_of(one["name"], one["label"]) if scores["level"] == BASE_LEVEL else one["name"],
             amount(one["rows"]),
-            *(f"{one[key]:.1%}" for key in ("top_1", "top_k", "precision")),
+            *(f"{one[key]:.1%}" for key in shares),
             f"{one['f1']:.3f}",
         ]
         for one in sorted(scores["classes"], key=lambda one: (one["top_1"], one["f1"]))
     ]
-    return TextTable(["label", "people", "top-1", f"top-{scores['k']}", "precision", "F1"], rows)
+    return TextTable(["label", "people", *shares.values(), "F1"], rows)
 
 
 def remarks(scores: Scores) -> list[str]:

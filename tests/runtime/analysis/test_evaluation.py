@@ -1,16 +1,18 @@
 import itertools
 import json
+import shutil
 import tracemalloc
 
 import numpy as np
 import pytest
 from sklearn import metrics
 
+from forging import reseal
 from support import labelled_rows, refusal, succeed, write_csv
 from surnamer import Predictor, SurnamerError
 from surnamer.analysis.evaluation import evaluate
 from surnamer.predictor import scorer_of
-from surnamer.tables.labelled import TEST, TRAIN, Examples
+from surnamer.tables.labelled import TEST, TRAIN, VAL, Examples
 
 # A fifth of the labels are wrong, so that every metric has something to measure.
 ROWS = [
@@ -183,3 +185,27 @@ def test_refusals(tmp_path):
     assert "can be scored (no_letters)" in refused([rows[0], ("42", "IT")])
     rows = [("surname", "label", "split"), ("Rossi", "IT", "train"), ("Sato", "JP", "val")]
     assert "(it has: train, val)" in refused(rows)
+
+
+def test_class_means_leave_out_labels_that_are_absent_from_the_file(scorer):
+    found = evaluate(scorer, block_of([("Bakowski", "PL"), ("Bakinen", "PL")])).scores["metrics"]
+    assert found["class_mean_top_1"]["value"] == 1 / 2
+    assert found["macro_f1"]["value"] == pytest.approx(2 / 3)  # precision 1, recall 1/2
+
+
+@pytest.mark.parametrize(("refit", "overlap"), [(0, 1 / 3), (1, 2 / 3)])
+def test_validation_rows_are_seen_only_if_the_model_was_fitted_on_them(
+    bundle, tmp_path, refit, overlap
+):
+    copy = shutil.copytree(bundle, tmp_path / "bundle")
+    reseal(copy, lambda metadata: metadata["training"]["config"].update(refit=refit))
+    rows = [("Bakowski", "PL"), ("Bakinen", "FI"), ("Bakini", "IT")]
+    training = [block_of([row], split) for row, split in zip(rows, (TRAIN, VAL, TEST), strict=True)]
+    scores = evaluate(scorer_of(Predictor(copy)), block_of(rows), training=training).scores
+    assert scores["overlap"] == pytest.approx(overlap)
+
+
+def test_the_surest_errors_do_not_depend_on_the_order_of_blocks(scorer):
+    first, second = block_of([("Bakowski", "IT")]), block_of([("Bakowski", "FI")])
+    one_way, other_way = (evaluate(scorer, pair) for pair in ([first, second], [second, first]))
+    assert one_way.scores["errors"] == other_way.scores["errors"]

@@ -27,7 +27,8 @@ def test_the_report_stands_alone_and_keeps_text_as_text(bundle, tmp_path):
 
 
 def test_one_row_promises_nothing(bundle, tmp_path):
-    page = report_on([("Bakowski", "PL")], tmp_path, "--model", bundle)
+    page = report_on([("Bakowski", "PL")], tmp_path, "--model", bundle, "-k", 1)
+    assert page.count(">class mean top-1<") == 1
     assert "right for 100.0% of 1 person" in page and "too few surnames to tell" in page
     assert "100.0% to 100.0%" not in page and "Confusion matrix" not in page
 
