@@ -14,9 +14,10 @@ from surnamer.analysis.evaluation import evaluate
 from surnamer.predictor import scorer_of
 from surnamer.tables.labelled import TEST, TRAIN, VAL, Examples
 
-# A fifth of the labels are wrong, so that every metric has something to measure.
+# A fifth of the labels are dealt out in turn, so that every metric has mistakes to measure.
 ROWS = [
-    (name, "PL" if n % 5 == 0 else label) for n, (name, label) in enumerate(labelled_rows(100, 7))
+    (name, ("PL", "IT", "FI")[n % 3] if n % 5 == 0 else label)
+    for n, (name, label) in enumerate(labelled_rows(100, 7))
 ]
 
 
