@@ -55,7 +55,8 @@ def convolutions(node: Builder, weights: Weights, letters: Letters, encoder: Con
             x = masked(_convolution(node, weights, layer, x), boundary)
     if encoder.maps is not None:
         filters = node("Unsqueeze", weights.dense(encoder.maps.weight), node.dims(2, 3))
-        x = masked(node("Conv", x, filters, weights.dense(encoder.maps.bias)), -1)
+        defaults = {"strides": [1, 1], "dilations": [1, 1], "pads": [0] * 4}  # WebGPU needs them
+        x = masked(node("Conv", x, filters, weights.dense(encoder.maps.bias), **defaults), -1)
     if not encoder.flatten:
         pooled = [_pooled(node, kind, x, mask(-1)) for kind in encoder.pooling]
         x = node("Concat", *pooled, axis=1) if len(pooled) > 1 else pooled[0]

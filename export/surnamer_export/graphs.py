@@ -143,12 +143,19 @@ class _Writer:
         ones = node.constant(np.ones((1, len(encoder.sources))), np.uint8)
         rows = self._hashes.table_rows(encoder, windows)
         sums = self._weights.row_sums(encoder.table, rows, node("Gather", ones, windows, axis=1))
-        scales = node("Gather", node.real(encoder.scales(lengths)[:, None]), letters.lengths())
+        scales = node(
+            "Gather", node.real(encoder.scales(lengths).view(-1, 1, 1, 1)), letters.lengths()
+        )
         smallest = np.uint8 if len(encoder.script_rows) <= 2**8 else np.int32
         scripts = node.cast(self._weights.exact(encoder.scripts, smallest), np.int32)
         rows_by_letter = node("Gather", self._weights.dense(encoder.script_rows), scripts)
-        first_letters = node("Gather", letters.by_position(), node.whole(0))
-        return node("Add", node("Mul", sums, scales), node("Gather", rows_by_letter, first_letters))
+        # Not shaped as the lengths are, or one WebGPU build of onnxruntime-web gives both the same
+        # buffer, and writes to it out of order.
+        first_letters = node("Gather", IDS, node.whole([[0]]), axis=1)  # (batch, 1, 1)
+        total = node(
+            "Add", node("Mul", sums, scales), node("Gather", rows_by_letter, first_letters)
+        )
+        return node.reshape(total, -1, encoder.width)
 
     def _recall(self, memory: Memory, logits: str) -> str:
         node = self._node

@@ -56,34 +56,32 @@ class Weights:
         return joined(*found[2:]), joined(*found[:2])
 
     def row_sums(self, table: Tensor, rows: str, ones: str) -> str:
-        """Sum a large table's `rows` (count, 1, batch) over their first axis: (batch, width).
+        """Sum a large table's `rows` (count, 1, batch) for each name: (batch, 1, 1, width).
 
-        The table stays small until its rows are picked, so that it stays in cache. `ones` is a
-        (1, count) value of uint8.
+        A table of bytes stays so until its rows are picked, so that it stays in cache. One of
+        float16 cannot, since not every GPU has that type. `ones` is (1, count), of uint8.
         """
         node, name, array = self._node, self._names[id(table)], table.detach().numpy()
-        if self._kind == "float32" or array.size < _WORTH_A_BYTE:
+        is_small = array.size < _WORTH_A_BYTE or array.shape[1] == 1
+        if is_small or self._kind in ("float32", "float16"):
             sums = node.reduce("Sum", node("Gather", self.dense(table), rows), 0)
-        elif self._kind == "float16":
-            found = node("Gather", self.exact(table, np.float16), rows)
-            sums = node.reduce("Sum", node.cast(found, np.float32), 0)
-        else:
-            sums = self._sums_of_bytes(name, array, rows, ones)
-        return node.reshape(sums, -1, array.shape[1])
+            return node.reshape(sums, -1, 1, 1, array.shape[1])
+        return self._sums_of_bytes(name, array, rows, ones)
 
     def _sums_of_bytes(self, name: str, array: NDArray[Any], rows: str, ones: str) -> str:
         node = self._node
-        # Signed, because one WebGPU build of onnxruntime-web gets an unsigned zero point wrong.
         codes, scale = _in_bytes(array, abs(array).max())
-        in_pairs = self._kind == "int4" and array.shape[1] % 2 == 0
+        width = array.shape[1]
+        in_pairs = self._kind == "int4" and width % 2 == 0
         stored = self._from_pairs(name, codes) if in_pairs else node.store(name, codes)
-        found = node.reshape(node("Gather", stored, rows), 0, -1)  # (count, batch * width)
+        found = node("Gather", stored, node("Transpose", rows))  # (batch, 1, count, width)
+        # The one scale is repeated for each column: tract reads only the first, and with a single
+        # scale one WebGPU build of onnxruntime-web reads the wrong bytes.
+        scales = node.store(name + SCALE, np.full(width, scale))
+        right = node("DequantizeLinear", found, scales, axis=3)
         # A product with ones, which onnxruntime's CPU turns into one exact integer sum: a fifth
         # off the graph's time. Other runtimes run it as written.
-        left = node("DequantizeLinear", ones, node.real(1), node.constant(0, np.uint8))
-        zero = node.constant(0, np.int8)
-        right = node("DequantizeLinear", found, node.store(name + SCALE, scale), zero)
-        return node("MatMul", left, right)
+        return node("MatMul", node("DequantizeLinear", ones, node.real(1)), right)
 
     def _from_pairs(self, name: str, codes: NDArray[np.int8]) -> str:
         """Four bits a weight: one byte names the nearest of 256 pairs. Loading unpacks them."""
