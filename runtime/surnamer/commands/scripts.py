@@ -18,9 +18,12 @@ def evaluate() -> None:
 
 
 def _run(command: str) -> None:
-    """Import a command and run it. Each of the two settings saves about 5 ms of start-up."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's pool would spin beyond --threads
-    gc.disable()  # imports make no garbage
+    """Import a command and run it."""
+    # numpy's pool of threads would spin beyond --threads, and takes 5 ms to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # pyarrow's own allocator holds on to tens of megabytes that it has freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    gc.disable()  # imports make no garbage, and collecting during them takes 5 ms
     main = import_module(f"surnamer.commands.{command}").main
     gc.freeze()  # and they are here to stay: no collection, now or at exit, need visit them
     gc.enable()

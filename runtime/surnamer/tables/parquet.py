@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _BUFFER = 2**16  # bytes for each column; without one, pyarrow reads a whole row group at once
-_BLOCK_BYTES = 2**24
+_BLOCK_ROWS, _BLOCK_BYTES = 2**14, 2**22  # small, because pyarrow itself takes much memory
 TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
@@ -88,7 +88,7 @@ class Parquet:
         self.sample = [list(map(_text, record)) for record in records]
 
     def blocks(self, size: int) -> Iterator[ArrowRows]:
-        for batch in self._batches(min(size, self._block_rows())):
+        for batch in self._batches(min(size, _BLOCK_ROWS, self._block_rows())):
             first_row, self._rows_read = self._rows_read + 1, self._rows_read + len(batch)
             yield ArrowRows(batch, first_row)
 

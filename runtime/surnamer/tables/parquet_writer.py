@@ -32,10 +32,11 @@ _SHEET_TYPES: list[tuple[set[type], Any]] = [
     ({datetime.timedelta}, pa.duration("us")),
 ]
 _EXACT_INTEGERS = 2**53
+_GROUP_BYTES = 2**22  # of a row group, before compression
 
 
 class ParquetWriter:
-    """A `Writer`. Each block becomes a row group."""
+    """A `Writer` that gathers blocks into row groups."""
 
     def __init__(self, stream: BinaryIO, table: Table, new: NewColumns) -> None:
         self._table, self._labels = table, new.labels
@@ -43,7 +44,7 @@ class ParquetWriter:
         types = [pa.string()] * new.each_person + [pa.string(), pa.float32()] * new.k
         fields = map(pa.field, new.headings, [*types, pa.string()])
         self._schema = pa.schema([*self._own, *fields], self._own.metadata)
-        self._sink = _Sink(stream)
+        self._sink, self._group = _Sink(stream), list[pa.RecordBatch]()
         # A dictionary of probabilities, which hardly repeat, would only cost time. So would the
         # least and greatest value of a column of names or answers.
         repeating = [field.name for field in self._schema if field.type != pa.float32()]
@@ -81,9 +82,17 @@ class ParquetWriter:
         return [_array(cells, field.type) for cells, field in zip(columns, self._own, strict=False)]
 
     def write(self, piece: pa.RecordBatch) -> None:
-        self._writer.write_batch(piece)
+        self._group.append(piece)
+        if sum(batch.get_total_buffer_size() for batch in self._group) >= _GROUP_BYTES:
+            self._write_group()
+
+    def _write_group(self) -> None:
+        if self._group:
+            self._writer.write_table(pa.Table.from_batches(self._group))
+        self._group = []
 
     def finish(self) -> None:
+        self._write_group()
         self._writer.close()
 
     def abandon(self) -> None:
