@@ -1,17 +1,16 @@
 """Scores a name once for many blocks of a file.
 
 A million people share about a hundred thousand surnames, but a single block shows few of the
-repeats. Remembering answers makes such a file about three times as fast.
+repeats. Remembering answers saves most of the scoring.
 """
 
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from itertools import count, islice
 from threading import Event
 
 import numpy as np
 
+from surnamer.names.columns import Numbering
 from surnamer.names.people import People
 from surnamer.results import Predictions
 
@@ -25,7 +24,7 @@ class _Shelf:
 
     def __init__(self, size: int, blank: Predictions) -> None:
         self.answers = blank.take(np.zeros(size, np.intp))
-        self.slots: defaultdict[str, int] = defaultdict(count().__next__)
+        self.slots = Numbering()
         self.characters = 0
 
     def store(self, found: Predictions, first_slot: int) -> None:
@@ -51,8 +50,7 @@ class RepeatScorer:
             return partial(self._top, people)
         shelf = self._shelf_for(len(people))
         known = len(shelf.slots)
-        slots = np.fromiter(map(shelf.slots.__getitem__, people.names), np.intp, len(people))
-        new = list(islice(reversed(shelf.slots), len(shelf.slots) - known))[::-1]
+        slots, new = shelf.slots.add(people.names)
         shelf.characters += sum(map(len, new))
         earlier, stored = self._last_stored, Event()
         self._last_stored = stored

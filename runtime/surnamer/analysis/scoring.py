@@ -53,10 +53,13 @@ def score_table(
     new: NewColumns,
     *,
     min_probability: float = 0.0,
-    threads: int = 1,
+    workers: int = 0,
     progress: Callable[[int, float | None], None] | None = None,
 ) -> Tally:
-    """Write every row of `table` with its answers. Each thread scores a block of its own."""
+    """Write every row of `table` with its answers.
+
+    `workers` threads score a block each while this one reads and writes. With none, it does all.
+    """
 
     repeats = RepeatScorer(partial(scorer.top, k=new.k, min_probability=min_probability))
 
@@ -67,7 +70,7 @@ def score_table(
     tally = Tally()
     blocks = table.blocks(most_rows=max(1, _MAX_ANSWERS // new.k))
     plans = (_plan(block, table, repeats, new.each_person) for block in blocks)
-    for answers, piece in _in_order(work, plans, threads):
+    for answers, piece in _in_order(work, plans, workers):
         writer.write(piece)
         tally.add(answers)
         if progress:
@@ -120,17 +123,17 @@ def _separated(people: People) -> tuple[People, NDArray[np.intp] | None]:
 
 
 def _in_order(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int
 ) -> Iterator[Result]:
     """`map` on several threads, with only a few items in memory at a time."""
-    if threads == 1:
+    if not workers:
         yield from map(work, items)
         return
     waiting: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(workers) as pool:
         for item in items:
             waiting.append(pool.submit(work, item))
-            if len(waiting) > threads:
+            if len(waiting) > workers:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

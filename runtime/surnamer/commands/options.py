@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_MOST_THREADS = 4  # by default: more mostly wait for Python's lock, and each takes about 25 MB
+_MOST_THREADS = 4  # by default: more mostly wait for Python's lock, and each takes memory
 
 
 def once_option(*names: str, **settings: Any) -> Callable[[F], F]:

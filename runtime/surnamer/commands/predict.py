@@ -163,13 +163,28 @@ def _score_file(path: str, k: int, options: dict[str, Any]) -> None:
     new = NewColumns(labels, scorer.answer_count(k), options["prefix"], options["each_person"])
     source = source_from(path, options)
     with open_table(source) as table, open_writer(output, table, new) as writer:
-        chosen = {name: options[name] for name in ("min_probability", "threads")}
-        tally = score_table(scorer, table, writer, new, progress=show_progress, **chosen)
+        tally = score_table(
+            scorer,
+            table,
+            writer,
+            new,
+            min_probability=options["min_probability"],
+            workers=_workers(options["threads"], is_parquet=table.is_parquet),
+            progress=show_progress,
+        )
     clear_progress()
     say_columns(table)
     if table.given_column is not None and not scorer.uses_given:
         click.echo("This model and level answer from the surname alone.", err=True)
     _report(tally)
+
+
+def _workers(threads: int, *, is_parquet: bool) -> int:
+    """Each scoring thread can take 100 MB, which pyarrow needs too: Parquet gets one by default."""
+    origin = click.get_current_context().get_parameter_source("threads")
+    if threads == 1:
+        return 0
+    return 1 if is_parquet and origin is click.core.ParameterSource.DEFAULT else threads
 
 
 def _report(tally: "Tally") -> None:

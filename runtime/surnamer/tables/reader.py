@@ -61,7 +61,7 @@ def open_table(source: Source, role: Role = SURNAME) -> Table:
             grid = Parquet(on_failure.enter_context(seekable(file)), source)
         else:
             grid = DelimitedText(file, source, role)
-        table = Table(grid, source, role)
+        table = Table(grid, source, role, is_parquet=magic == _PARQUET)
         on_failure.pop_all()
     return table
 
@@ -69,8 +69,8 @@ def open_table(source: Source, role: Role = SURNAME) -> Table:
 class Table:
     """An open file, with the column of names found, and that of given names if it has one."""
 
-    def __init__(self, grid: Grid, source: Source, role: Role) -> None:
-        self.grid, self.source = grid, source
+    def __init__(self, grid: Grid, source: Source, role: Role, *, is_parquet: bool) -> None:
+        self.grid, self.source, self.is_parquet = grid, source, is_parquet
         self.name, self.header = grid.name, grid.header
         self.column = name_column(grid.header, grid.sample, source, role)
         self.given_column = None
