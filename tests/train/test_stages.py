@@ -43,6 +43,7 @@ def test_only_a_memory_that_was_asked_for_recalls_names_that_follow_no_rule(tmp_
 def test_twenty_rows_give_a_sound_model(tmp_path, seed):
     path = write_csv(tmp_path / "a.csv", [HEADER, *labelled_rows(5, seed, FOUR)])
     run, new = train({"data": path, "seed": seed}, tmp_path / "run"), labelled_rows(50, 99, FOUR)
+    assert run.history["member-1-final"][-1]["train_loss"] < 0.7  # guessing gives log 4 = 1.39
     assert accuracy(run, new) > 0.7
     assert probabilities(run, [name for name, _ in new]).max(1).mean() > 0.5
 

@@ -89,8 +89,9 @@ def describe(run: Run) -> str:
             f"Left out {facts['skipped_rows']:,} rows with no label, a label that no training "
             "row has, or no one person's name (--full-names never takes values as they stand)."
         )
-    for stage, epoch in facts["kept_epochs"].items():
-        if "val_loss" in (kept := run.history[stage][epoch - 1]):
+    if facts["trials"] == 1:  # of several, each has too few names for its own figures to matter
+        for stage, epoch in facts["kept_epochs"].items():
+            kept = run.history[stage][epoch - 1]
             lines.append(
                 f"{stage}: kept epoch {epoch} of {len(run.history[stage])}, validation loss "
                 f"{kept['val_loss']:.3f}, class-weighted accuracy {kept['val_accuracy']:.1%}."

@@ -140,6 +140,7 @@ def _run(plan: Plan, trained: Trained) -> Run:
             "skipped_rows": rows.left_out + len(rows) - used,
             "fingerprint": rows.checksum(),
             "weights": sum(weight.numel() for weight in fitted.model.parameters()),
+            "trials": len(fitted.trials),
             "kept_epochs": fitted.kept_epochs,
             "calibration": asdict(fitted.calibration),
             "validation_by_script": scores_by_script(trained),
