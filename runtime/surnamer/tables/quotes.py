@@ -49,7 +49,7 @@ STRAY = (
     "inside it, or add --quotes none if quotes are plain text in this file."
 )
 _AMBIGUOUS = (
-    "a quote opens a cell of several lines, but each of them looks like a row. "
+    "a quote opens a cell of several lines, but they look like rows. "
     "Add --quotes none if they are rows, or --quotes strict if they are one cell."
 )
 
@@ -170,19 +170,20 @@ class _Walk:
         edges = self._delimiter + b"\r\n"
         are_dittos = bool(inside) and inside[0] in edges and inside[-1] in edges
         is_implausible = are_dittos or (self._is_tabs and TAB in inside)
-        if not _LINE_END.search(inside):
+        if not (line_end := _LINE_END.search(inside)):
             return not (is_implausible and self._line_at(start).width == width)
         are_rows = self._lines_as_rows(start, stop)
-        if not (are_rows[0] and are_rows[-1]):
-            return True
-        are_mostly_rows = 4 * sum(are_rows) >= 3 * len(are_rows)
+        ends_are_rows = are_rows[0] and are_rows[-1]
+        are_mostly_rows = ends_are_rows and 4 * sum(are_rows) >= 3 * len(are_rows)
         if is_implausible and are_mostly_rows:
             return False
+        if is_implausible and self._delimiter in inside[line_end.end() :]:
+            raise QuoteError(start, _AMBIGUOUS)  # they may be rows of uneven width
         commas = inside.count(self._delimiter)
         is_prose = 0 < commas == inside.count(self._delimiter + b" ")
-        if not is_implausible and (is_prose or b'""' in inside or not are_mostly_rows):
-            return True
-        raise QuoteError(start, _AMBIGUOUS)
+        if are_mostly_rows and not is_prose and b'""' not in inside:
+            raise QuoteError(start, _AMBIGUOUS)
+        return True
 
     def _line_at(self, position: int) -> _Line:
         """Positions only grow, so remembering one line keeps the walk linear."""
@@ -200,7 +201,8 @@ class _Walk:
         first, last = self._line_at(start), self._line_at(stop)
         before, after = self._text[first.start : start], self._text[stop + 1 : last.stop]
         lines = (before + self._text[start : stop + 1] + after).splitlines()
-        widths = [{line.count(self._delimiter) + 1} for line in lines if line]
+        mark = self._delimiter  # some exports end every row with one
+        widths = [{line.count(mark) + 1, line.count(mark, 0, -1) + 1} for line in lines if line]
         # Other quotes on the first and last line may be plain text too, or may enclose cells.
         widths[0].add(first.width - self._enclosed_delimiters(before))
         widths[-1].add(last.width - self._enclosed_delimiters(after))

@@ -130,22 +130,24 @@ class TextRows:
         rows = np.flatnonzero(self.widths > width)
         if not len(rows):
             return rows
-
-        def any_between(
-            flags: NDArray[np.bool_], start: int, after: NDArray[np.intp]
-        ) -> NDArray[np.bool_]:
-            running = np.append(0, flags.cumsum())
-            found: NDArray[np.bool_] = running[after] > running[self.firsts[rows] + start]
-            return found
-
-        codes, starts = np.frombuffer(self.text, np.uint8), self.starts[:-1]
-        is_spaced = codes[starts] == _SPACE
+        starts, firsts = self.starts[:-1], self.firsts[rows]
+        is_spaced = np.frombuffer(self.text, np.uint8)[starts] == _SPACE
         is_filled = self.stops - starts > 2 * self.is_quoted + is_spaced
-        has_surplus = any_between(is_filled, width, self.firsts[rows + 1])
-        # "1,Rome, Italy,Rossi," has only a blank to spare, but a cell that starts with a space.
-        has_prose = any_between(is_spaced & is_filled, 1, self.firsts[rows] + width)
-        has_tight = any_between(~is_spaced & is_filled, 1, self.firsts[rows] + width)
-        return rows[has_surplus | (has_prose & has_tight)]
+        has_surplus = _any_between(is_filled, firsts + width, self.firsts[rows + 1])
+        if self.dialect.delimiter not in b",;":
+            return rows[has_surplus]
+        # "1,Rome, Italy,Rossi," has only a blank to spare, but a space after just one separator.
+        has_spaced = _any_between(is_filled & is_spaced, firsts + 1, firsts + width)
+        has_tight = _any_between(is_filled & ~is_spaced, firsts + 1, firsts + width)
+        return rows[has_surplus | (has_spaced & has_tight)]
+
+
+def _any_between(
+    flags: NDArray[np.bool_], starts: NDArray[np.intp], stops: NDArray[np.intp]
+) -> NDArray[np.bool_]:
+    running = np.append(0, flags.cumsum())
+    found: NDArray[np.bool_] = running[stops] > running[starts]
+    return found
 
 
 def split_rows(text: bytes, dialect: Dialect, at_end: bool = True, first_line: int = 1) -> TextRows:

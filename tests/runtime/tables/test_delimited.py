@@ -84,6 +84,7 @@ def test_loose_quotes_never_lose_a_row_in_silence(tmp_path, small_pieces, rows, 
     [
         'id\ttitle\tsurname\n1\t"Weird Al\tRossi\n2\tPlain\tSato\n3\tThe 12"\tLee\n',
         'id\ttitle\tsurname\n1\t"Big data" and us\tRossi\n2\t"Open\tSato\n3\tx\tLee\n',
+        'AU\tTI\tPY\nRossi\t"Open\t1\t\nSato\t x\t2\t\nLee\tThe 12"\t3\t\n',
         'id,city,surname\n1,Rome,Rossi\n2,",Sato\n3,",Lee\n',
         'id,city,surname\n1,",Rossi\n2,",Sato\n3,",Lee\n',
         'city,land,surname\nRome,IT,Rossi\n",",Sato\n"Bonn, Beuel",DE,Lee\n',
@@ -110,6 +111,8 @@ def test_the_user_settles_a_cell_whose_lines_look_like_rows(tmp_path):
         ('id,surname\n1,Smith\n2,"Jones\n3,Rossi\n', {}, "line 3: a quote opens"),
         ('id,surname\n1,"a\nb"\n2,"Jones\n3,"Rossi"\n', {}, "line 4: a quote opens"),
         ('t,surname\n"Big, data" and us,Rossi\n', {}, "line 2: text follows"),
+        ('id,c,surname,x\n1,",Rossi\n2,",Sato\n', {}, "line 2: .* look like rows"),
+        ('surname\tt\tx\nRossi\t"A\nSato\t12"\n', {}, "line 2: .* look like rows"),
         ('t\tsurname\n"Big" data\tRossi\n', {"quotes": "strict"}, "line 2: text follows"),
         (b"surname\r\n" + b"a\r\n" * 50 + b"Mu\xf1oz\r\n", {}, "line 52: this is not UTF-8"),
         (b"surname\ra\rb\x81", {"encoding": "cp1252"}, "line 3: this is not CP1252"),
@@ -124,9 +127,15 @@ def test_a_fault_is_placed_on_its_line(tmp_path, small_pieces, content, options,
 
 
 def test_extra_separators_are_no_shift_but_a_split_cell_is(tmp_path):
-    rows = ["1,Rome,Rossi,,", "2,Rome, Italy,Rossi,", "3, Rome, Rossi, x,", "4,a,b,Rossi,x", "5"]
+    rows = [
+        "1,Rome,Rossi,,",
+        "2,Rome, Italy,Rossi,",
+        "3, Rome, Rossi, x,",
+        "4,a,b,Rossi,x",
+        *["5,a,b,"] * 5,
+    ]
     path = text_file(tmp_path, "\n".join(["id,city,surname,note", *rows]))
-    assert kinds_of(path) == ["data", "shifted", "data", "shifted", "data"]
+    assert kinds_of(path) == ["data", "shifted", "data", "shifted", *["data"] * 5]
 
 
 def test_a_list_need_not_quote_its_commas(tmp_path):
