@@ -14,6 +14,12 @@ GPUS = ("cuda", "webgpu")
 DEVICES = ("cpu", *GPUS, "auto")
 _CPU, _CUDA, _WEBGPU = "CPUExecutionProvider", "CUDAExecutionProvider", "WebGpuExecutionProvider"
 
+# Before this release (1.23 is the last for Intel Macs), the guard in `session_options` may let an
+# absolute path through. A tensor in another file always has the key "location", and the byte
+# before a string is the last of its length: 8, or 0 if the length is written the long way.
+_READS_ABSOLUTE_PATHS = tuple(map(int, ort.__version__.split(".")[:2])) < (1, 25)
+_OUTSIDE_FILE_MARKERS = (b"\x08location", b"\x00location")
+
 
 def session_options() -> ort.SessionOptions:
     options = ort.SessionOptions()
@@ -33,6 +39,8 @@ def open_session(
     model: bytes, device: str, options: ort.SessionOptions | None = None
 ) -> ort.InferenceSession:
     ort.disable_telemetry_events()  # Windows builds ignore ORT_DISABLE_TELEMETRY
+    if _READS_ABSOLUTE_PATHS and any(marker in model for marker in _OUTSIDE_FILE_MARKERS):
+        raise ValueError("it names outside files")
     options = options or session_options()
     options.enable_mem_pattern = device == "cpu"  # a plan for each batch size: few, on the CPU
     providers: list[Any] | None = [_CPU]

@@ -2,7 +2,6 @@ import json
 import os
 import sys
 
-import numpy as np
 import onnx
 import onnxruntime as ort
 import pytest
@@ -10,6 +9,7 @@ import pytest
 from cuda_kernels import without_cuda_kernel
 from support import ROOT, labelled_rows
 from surnamer import Predictor, SurnamerError
+from surnamer.model import devices
 from surnamer.model.devices import open_session, session_options
 from surnamer.model.session import Graph
 from surnamer.predictor import scorer_of
@@ -42,14 +42,13 @@ def test_webgpu_runs_the_heavy_nodes(model, tmp_path):
     options = session_options()
     options.enable_profiling, options.profile_file_prefix = True, str(tmp_path / "profile")
     session = open_session(bundle.files["model.onnx"], "webgpu", options)
-    zeros = np.zeros(173, np.float32)
     ids = bundle.vectorizer.encode(NAMES)[0]
-    session.run(None, {"ids": ids, "bias": zeros, "membership": zeros[:, None]})
+    session.run(None, {"ids": ids})
     with open(session.end_profiling()) as file:
         nodes = [event["args"] for event in json.load(file) if "provider" in event.get("args", {})]
-    # Heavy is whatever makes a float32, or picks rows from the n-gram table.
-    heavy = [node for node in nodes if {"float", "uint8"} & set(node["output_type_shape"][0])]
-    heavy = [node for node in heavy if not node["op_name"].startswith(("Memcpy", "Slice"))]
+    # Heavy is whatever makes a float32.
+    heavy = [node for node in nodes if "float" in node["output_type_shape"][0]]
+    heavy = [node for node in heavy if not node["op_name"].startswith("Memcpy")]
     assert {node["provider"] for node in heavy} == {"WebGpuExecutionProvider"}
     assert {"Gather", "Softmax", *["Conv"] * (model == "cnn")} <= {
         node["op_name"] for node in heavy
@@ -90,6 +89,23 @@ def test_cuda_is_asked_for_without_tf32_and_a_fallback_is_an_error(monkeypatch):
     assert asked[-1][1]["use_tf32"] == "0"
 
 
-@pytest.mark.parametrize("model", ["mlp", "cnn"])
-def test_the_shipped_graphs_have_cuda_kernels(model):
-    assert without_cuda_kernel(onnx.load(ROOT / "artifacts" / model / "model.onnx")) == set()
+def test_the_shipped_graphs_have_cuda_kernels():
+    paths = sorted((ROOT / "artifacts").rglob("model.onnx"))
+    assert [without_cuda_kernel(onnx.load(path)) for path in paths] == [set()] * max(len(paths), 3)
+
+
+def test_an_old_onnxruntime_is_not_given_a_model_that_names_a_file(monkeypatch):
+    monkeypatch.setattr(devices, "_READS_ABSOLUTE_PATHS", True)
+    model = onnx.load(ROOT / "tests/format-2/bundle/model.onnx")
+    model.metadata_props.add(key="note", value='["location"]')
+    open_session(model.SerializeToString(), "cpu")
+    model.graph.initializer[0].external_data.add(key="location", value="weights.bin")
+    with pytest.raises(ValueError, match="outside files"):
+        open_session(model.SerializeToString(), "cpu")
+
+
+def test_telemetry_is_turned_off_the_way_that_windows_needs(monkeypatch):
+    calls = []
+    monkeypatch.setattr(ort, "disable_telemetry_events", lambda: calls.append("off"))
+    Predictor()
+    assert calls
