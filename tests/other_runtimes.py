@@ -125,7 +125,9 @@ def chromium(build, provider):
         return run
 
     with _site() as (folder, address), sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=CHROMIUM
+        )
         page = browser.new_page()
         page.goto(address, timeout=120_000)
         page.evaluate(OPEN, [build, provider])

@@ -96,10 +96,6 @@ class Bundle:
             raise self.damaged(file, str(error)[:200]) from None
 
 
-def checksums(files: Mapping[str, bytes], metadata: object = None) -> dict[str, str]:
-    return {file: checksum(files[file]) for file in (MODEL, VECTORIZER)}
-
-
 def shipped_folder(name: str) -> str:
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     in_wheel = os.path.join(package, "artifacts", name)
