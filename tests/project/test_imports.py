@@ -12,7 +12,7 @@ LAYERS = [
     ["surnamer.names"],
     ["surnamer.model"],
     ["surnamer.reading"],
-    ["surnamer.results", "surnamer.shares"],
+    ["surnamer.results", "surnamer.shares", "surnamer.arrow"],
     ["surnamer.evidence", "surnamer.blending", "surnamer.scorer"],
     ["surnamer.tables"],
     ["surnamer.analysis"],
