@@ -216,3 +216,12 @@ def test_format_1_metadata_must_have_its_own_checksum(node, tmp_path):
     assert node(f"return ({LOAD}).parts", folder=folder) == []
     edit(folder, lambda metadata: metadata["labels"]["names"].reverse())
     assert "metadata.json is damaged (its checksum differs" in node.refusal(LOAD, folder=folder)
+
+
+def test_a_bundle_loads_where_the_browser_withholds_checksums(node, folder):
+    code = """
+        Object.defineProperty(crypto, "subtle", { value: undefined, configurable: true });
+        const predictor = await Predictor.load(ort, folder).finally(() => delete crypto.subtle);
+        return predictor.predict("Bodini");
+    """
+    assert node(code, folder=folder)["status"] == "ok"
