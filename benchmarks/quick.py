@@ -17,11 +17,11 @@ import click
 import fasttext
 import polars as pl
 import tomli_w
-from surnamer_train.world.sources import read_sources, read_table, summed, without
 
 import peers
 from lists import read_text_table
 from speed_commands import BIN, HERE
+from surnamer_train.world.sources import read_sources, read_table, summed, without
 from timing import CORES, OURS, race, time_process
 from world import data_option, markdown, scores
 
