@@ -121,6 +121,7 @@ def _small_letters() -> list[str]:
     return [
         char
         for char in map(chr, range(0x80, _LAST_CODE_POINT))
-        if unicodedata.category(char) in ("Ll", "Lo", "Mc", "Mn") and unicodedata.name(char, "")
+        if unicodedata.category(char) in ("Ll", "Lo", "Mc", "Mn")
+        and unicodedata.name(char, "") != ""
         if unicodedata.is_normalized("NFKC", char)
     ]
