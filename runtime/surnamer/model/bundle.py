@@ -15,7 +15,7 @@ from surnamer.model.metadata import MODEL as MODEL
 from surnamer.model.metadata import VECTORIZER as VECTORIZER
 from surnamer.names.vectorizer import Vectorizer
 
-SHIPPED = ("mlp", "cnn")
+SHIPPED = ("mlp", "cnn", "tiny")
 SIZE_LIMITS = {METADATA: 8 * 2**20, VECTORIZER: 8 * 2**20, MODEL: 2**30}  # bytes
 
 
