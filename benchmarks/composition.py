@@ -27,7 +27,7 @@ from world import data_option, markdown, publish, read
 
 PAGE = Path(__file__).parent.parent / "docs/composition.md"
 STANDARD_LISTS, MIXED_LISTS, OWN_LISTS = 100, 40, 30
-OWN_SOURCE, OWN_ROWS = "olympics", (60, 300, 3000)
+OWN_SOURCE, OWN_ROWS = "olympics", (60, 300, 1500)
 OWN_CLASSES = (("IT", "PL", "JP"), ("DE", "NL", "SE"))
 EXAMPLES = (("JP", 5), ("JP", 200), ("IT", 200), ("KZ", 200), ("NZ", 400), ("US", 400))
 
@@ -138,7 +138,7 @@ def own_model(source, classes, rows, folder):
     from surnamer_train.training import train
 
     chosen = source[source["nationality"].isin(classes) & (source["surname"] != "")]
-    chosen = chosen.groupby("nationality").sample(rows // len(classes), random_state=0)
+    chosen = chosen.sample(frac=1, random_state=0).groupby("nationality").head(rows // len(classes))
     folder.mkdir()
     chosen[["surname", "nationality"]].to_csv(folder / "train.csv", index=False)
     train({"data": folder / "train.csv"}, folder / "run")

@@ -146,7 +146,7 @@ class Judged:
 
 
 def search(judged, alike):
-    """The narrowest intervals that reach the goals: each generation is drawn around the best few."""
+    """The narrowest intervals that reach the goals: each generation gathers at the best few."""
     rng = np.random.default_rng(0)
     middle, spread = np.log(START), np.full(len(START), 0.6)
     for _ in range(GENERATIONS):

@@ -56,7 +56,7 @@ def margins_of(doubts: Doubts, people: float, lost: Floats, alike: float) -> Mar
     model_loses = np.minimum(shares * lost / (1 - lost), 1 - shares)
     # What an answer loses is taken to land on the others in proportion to their shares.
     landing = model_loses / np.maximum(1 - shares, 1e-9)
-    best, second = np.sort(np.append(doubts.misfit, np.inf))[:2]
+    best, second = sorted([*map(float, doubts.misfit), np.inf])[:2]
     return Margins(
         share=shares,
         people=np.full(len(shares), people),

@@ -91,5 +91,5 @@ def _likeliest_shares(likelihoods: Floats, weights: Floats) -> Floats:
     return shares
 
 
-def _whole(values: Floats) -> list[int]:
+def _whole(values: NDArray[Any]) -> list[int]:
     return [round(value) for value in values.tolist()]

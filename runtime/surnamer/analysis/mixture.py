@@ -27,7 +27,7 @@ class MixtureConstants(NamedTuple):
 
     trust: float = 0.9  # likelihoods are raised to this power: no list is quite the training data
     strangers: float = 0.05  # share of any label's people who bear a name from anywhere
-    prior_people: float = 2.0  # imaginary people who follow the prior, for each one left out
+    prior_people: float = 1.0  # imaginary people who follow the prior, for each one left out
     noise: float = 0.01  # shares near this, in a list of one label, are mostly its strays
     prior_part: float = 0.0  # further imaginary people, as a part of the list however long it is
 
@@ -93,11 +93,11 @@ def fit_mixture(
 
 def softened(likelihoods: Singles, usual: Floats, constants: MixtureConstants) -> Singles:
     """A copy that is less sure of itself, and that allows for strangers."""
-    likelihoods = likelihoods / np.maximum(likelihoods.max(axis=1, keepdims=True), _TINY) + _TINY
-    likelihoods **= np.float32(constants.trust)
+    soft: Singles = likelihoods / np.maximum(likelihoods.max(axis=1, keepdims=True), _TINY) + _TINY
+    soft **= np.float32(constants.trust)
     strangers = np.minimum(constants.strangers * usual, _MOST_STRANGERS).astype(np.float32)
-    likelihoods += (likelihoods @ strangers)[:, None]
-    return likelihoods
+    soft += (soft @ strangers)[:, None]
+    return soft
 
 
 def _keep_families_whole(credit: Singles, families: Families) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 import marshal
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +61,7 @@ class Sample:
     def final(self, most: int) -> Counted:
         """At most about `most` people, in an order that does not depend on how they came."""
         merged = self._merged()
-        keys = list(_keys(merged.people))
+        keys: list[Any] = list(_keys(merged.people))
         order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
         return self._thinned(merged.take(order), most)
 

@@ -66,7 +66,7 @@ def draw_summary(figure: Figure, lists: Lists, heading: str | None, names: Names
     title = f"Estimated make-up of {people:,.0f} {'person' if people == 1 else 'people'}"
     words = sum(value.position is None for value in lists)
     if heading is None:
-        _bars(figure, *lists.values(), names=names)
+        _bars(figure, next(iter(lists.values())), names)
     else:
         (heading,) = short([heading])
         title += f" by {heading}"

@@ -1,6 +1,6 @@
 """sn-summary"""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -131,11 +131,13 @@ def _summarise_file(scorer: Scorer, csv: str, options: dict[str, Any]) -> Summar
 
 def _say_statuses(summary: Summary, skipped: Counter[str]) -> None:
     """The closing line of sn-predict, for all the lists together."""
-    totals: Counter[str] = Counter()
+    totals: defaultdict[str, float] = defaultdict(int)
     for shares in summary.lists.values():
-        totals += {"ok": shares.scored - shares.truncated, "truncated": shares.truncated}
-        totals += shares.unscorable
-    line = f"{totals.total():,} names: {counts_line(totals) or 'none'}."
+        scored = {"ok": shares.scored - shares.truncated, "truncated": shares.truncated}
+        for status, count in (scored | shares.unscorable).items():
+            totals[status] += count
+    found = {status: round(count, 2) for status, count in totals.items() if count}
+    line = f"{round(sum(totals.values()), 2):,} names: {counts_line(found) or 'none'}."
     if skipped:
         line += f"\nRows that are not people, and were not scored: {counts_line(skipped)}."
     click.echo(line, err=True)
