@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _BUFFER = 2**16  # bytes for each column; without one, pyarrow reads a whole row group at once
-_BLOCK_ROWS, _BLOCK_BYTES = 2**14, 2**22  # small, because pyarrow itself takes much memory
+_BLOCK_ROWS, _BLOCK_BYTES = 2**13, 2**22  # with larger blocks, freed memory piles up in pieces
 TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 

@@ -109,7 +109,7 @@ def _fits(value: object) -> bool:
     """Whether a workbook holds a number, date or time without changing it."""
     match value:
         case int():
-            return abs(value) < 10**_DIGITS
+            return len(str(abs(value))) <= _DIGITS
         case Decimal():
             return value.is_finite() and len(value.normalize().as_tuple().digits) <= _DIGITS
         case datetime.datetime():
