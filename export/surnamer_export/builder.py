@@ -29,7 +29,7 @@ class Builder:
     def split(self, value: str, count: int, axis: int) -> list[str]:
         """`value` in so many equal pieces."""
         names = [f"split_{len(self.nodes)}_{number}" for number in range(count)]
-        told = {"num_outputs": count} if self.opset >= 18 else {}
+        told: dict[str, Any] = {"num_outputs": count} if self.opset >= 18 else {}
         self.nodes.append(helper.make_node("Split", [value], names, axis=axis, **told))
         return names
 

@@ -76,10 +76,10 @@ class Hashes:
         return len(self._primes) - 1
 
     def table_rows(self, encoder: NgramEncoder, wanted: str) -> str:
-        """The table row for the `wanted` windows of an encoder: (windows, 1, batch)."""
+        """The table row for the `wanted` windows of an encoder: (1, windows, batch)."""
         node, columns = self._node, len(self._primes)
         by_position = node("Transpose", self._totals(), perm=[0, 2, 1])
-        totals = node.reshape(by_position, -1, 1, 0)  # (positions * columns, 1, batch)
+        totals = node.reshape(by_position, 1, -1, 0)  # (1, positions * columns, batch)
         zero = next(column for column in range(columns) if not self._multipliers[column][0])
 
         def before(position: int, column: int) -> int:
@@ -91,7 +91,7 @@ class Hashes:
         stops[whole_name] = windows[whole_name].column - columns  # counted from the end
 
         def totals_at(rows: list[int]) -> str:
-            return node("Gather", totals, node("Gather", node.whole(rows), wanted))
+            return node("Gather", totals, node("Gather", node.whole(rows), wanted), axis=1)
 
         sums = node("Sub", totals_at(stops), totals_at(starts))
         return remainder(node, sums, encoder.rows, self._letters.length)

@@ -56,7 +56,7 @@ class Weights:
         return joined(*found[2:]), joined(*found[:2])
 
     def row_sums(self, table: Tensor, rows: str, ones: str) -> str:
-        """Sum a large table's `rows` (count, 1, batch) for each name: (batch, 1, 1, width).
+        """Sum a large table's `rows` (1, count, batch) for each name: (batch, 1, 1, width).
 
         A table of bytes stays so until its rows are picked, so that it stays in cache. One of
         float16 cannot, since not every GPU has that type. `ones` is (1, count), of uint8.
@@ -64,7 +64,7 @@ class Weights:
         node, name, array = self._node, self._names[id(table)], table.detach().numpy()
         is_small = array.size < _WORTH_A_BYTE or array.shape[1] == 1
         if is_small or self._kind in ("float32", "float16"):
-            sums = node.reduce("Sum", node("Gather", self.dense(table), rows), 0)
+            sums = node.reduce("Sum", node("Gather", self.dense(table), rows), 1)
             return node.reshape(sums, -1, 1, 1, array.shape[1])
         return self._sums_of_bytes(name, array, rows, ones)
 
@@ -74,7 +74,8 @@ class Weights:
         width = array.shape[1]
         in_pairs = self._kind == "int4" and width % 2 == 0
         stored = self._from_pairs(name, codes) if in_pairs else node.store(name, codes)
-        found = node("Gather", stored, node("Transpose", rows))  # (batch, 1, count, width)
+        by_name = node("Transpose", rows, perm=[2, 0, 1])
+        found = node("Gather", stored, by_name)  # (batch, 1, count, width)
         # The one scale is repeated for each column: tract reads only the first, and with a single
         # scale one WebGPU build of onnxruntime-web reads the wrong bytes.
         scales = node.store(name + SCALE, np.full(width, scale))

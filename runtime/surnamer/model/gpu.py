@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 import threading
@@ -71,11 +72,11 @@ class GpuGraph(Graph):
         """A GPU plans its kernels anew for each shape. Filler names leave it only a few."""
         names, length = ids.shape
         rows = next((rows for rows in self._rows if rows > names), names + 1)
-        step = -(-length // _GPU_LENGTHS)
-        longest = max(1, np.count_nonzero(ids.any(axis=0)))
+        step = math.ceil(length / _GPU_LENGTHS)
+        longest = max(1, int(ids.any(axis=0).sum()))
         padded = np.zeros((rows, length), np.int32)
         padded[:names] = ids
-        padded[names:, : -(-longest // step) * step] = 1
+        padded[names:, : math.ceil(longest / step) * step] = 1
         return padded
 
 

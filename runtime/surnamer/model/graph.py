@@ -83,7 +83,8 @@ class Graph:
         """Log-probabilities (names, labels) under the training prior, plus a constant a row."""
         if self._has_logits:
             return self._output(LOGITS, ids, {})
-        return np.log(self._output(PROBABILITIES, ids, {}) + _ALMOST_ZERO)
+        logs: Singles = np.log(self._output(PROBABILITIES, ids, {}) + _ALMOST_ZERO)
+        return logs
 
     def one_at_a_time(self, bias: Singles, membership: Singles | None) -> Callable[[str], Singles]:
         """A function from one spelling to its row of `run`.
