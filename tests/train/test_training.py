@@ -1,6 +1,6 @@
 import pytest
 
-from support import labelled_rows, refusal, succeed, write_csv
+from support import ROOT, labelled_rows, refusal, succeed, write_csv
 from surnamer import SurnamerError
 from surnamer_train import fitting
 from surnamer_train.runs import load_run
@@ -53,6 +53,22 @@ def test_a_resumed_run_ends_the_same(tmp_path, monkeypatch, options, at_epoch, e
     succeed("sn-train", "--resume", "--out", out)
     assert same_weights(whole, load_run(out)) and whole.history == load_run(out).history
     assert len(ran) == epochs  # none ran twice
+
+
+def test_an_unfinished_format_1_run_is_trained_with_its_saved_options(tmp_path, data):
+    checkpoints = tmp_path / "run/checkpoints"
+    checkpoints.mkdir(parents=True)
+    saved = (ROOT / "tests/format-1/run/config.toml").read_text()
+    for old, new in (("names.csv", data.as_posix()), ("labels.csv", ""), ("base", "")):
+        saved = saved.replace(f'"{old}"', f'"{new}"')
+    (checkpoints / "config.toml").write_text(saved)
+    (checkpoints / "data.sha256").write_text("0" * 64)
+    assert (
+        "begun by surnamer 0.1.0"
+        in succeed("sn-train", "--resume", "--out", tmp_path / "run").stderr
+    )
+    run = load_run(tmp_path / "run")
+    assert (run.vectorizer.max_length, run.config.settings.memory) == (12, 800_000)
 
 
 def test_a_run_resumes_in_the_middle_of_its_given_names(tmp_path, monkeypatch):

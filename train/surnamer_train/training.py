@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from surnamer.errors import SurnamerError, listed
-from surnamer.model.metadata import GIVEN, Evidence
+from surnamer.model.metadata import FORMAT_VERSION, GIVEN, Evidence
 from surnamer_train.config import make_config, read_options, with_absolute_paths
 from surnamer_train.evidence import DEFAULT_EVIDENCE, fit_evidence
 from surnamer_train.folders import (
@@ -29,6 +29,7 @@ from surnamer_train.scores import against_guessing, list_error_of, scores_by_scr
 from surnamer_train.stages import Trainer
 
 _FINGERPRINT = "data.sha256"  # in the checkpoints folder, which it marks as ours
+_VERSION = "format_version"  # likewise; format 1 has no such file
 _FREE_ON_RESUMING = ("device", "threads")
 
 
@@ -49,6 +50,9 @@ def train(
         _check_folder(out, overwrite=overwrite, resume=resume)
         if resume:
             options = read_options(checkpoints / CONFIG) | options
+            if not (checkpoints / _VERSION).exists():
+                resume = False  # format 1 held out other names, so its epochs cannot be continued
+                tell(f"{out} was begun by surnamer 0.1.0. Training it anew with its saved options.")
         settings = make_config(options).settings
         if settings.init == str(out.resolve()):
             raise SurnamerError(
@@ -85,6 +89,7 @@ def _begin(plan: RunPlan, checkpoints: Path) -> None:
     with atomic_folder(checkpoints) as draft:
         (draft / CONFIG).write_bytes(config_text(plan.surname.config))
         (draft / _FINGERPRINT).write_text(plan.fingerprint())
+        (draft / _VERSION).write_text(str(FORMAT_VERSION))
 
 
 def _check_unchanged(plan: RunPlan, checkpoints: Path) -> None:
