@@ -95,9 +95,9 @@ class Blender:
         if has_given and (given := self._given_names.one_given_name(reading.given)) is not None:
             scores = self._weights.surname * scores + self._weights.given * given
         scores += self._log_prior
-        scores = np.exp(scores - scores.max())
-        scores /= scores.sum()
-        return scores
+        odds: Singles = np.exp(scores - scores.max())
+        odds /= odds.sum()
+        return odds
 
 
 class Blend:

@@ -86,4 +86,5 @@ def curves_png(first_fit: Epochs, final_fit: Epochs) -> bytes:
 def _curve(axes: Axes, epochs: Epochs, key: str, **style: Any) -> None:
     if epochs and key in epochs[0]:
         values = [float(epoch[key]) for epoch in epochs]
-        axes.plot(range(1, len(values) + 1), values, **({"marker": "."} | style))
+        style.setdefault("marker", ".")
+        axes.plot(range(1, len(values) + 1), values, **style)

@@ -1,6 +1,6 @@
 """An evaluation's scores as text, for the terminal and the report alike."""
 
-from typing import Any, NamedTuple
+from typing import Any, Any, NamedTuple
 
 from surnamer.analysis.findings import amount, people
 from surnamer.analysis.metrics import CONFIDENCE
@@ -87,7 +87,9 @@ def metric_table(scores: Scores) -> TextTable:
 def class_table(scores: Scores) -> TextTable:
     """A row for each label, the lowest top-1 first."""
     metrics = shown_metrics(scores)
-    shares = {key: metrics[key].title for key in ("top_1", "top_k") if key in metrics}
+    shares: dict[Any, str] = {
+        key: metrics[key].title for key in ("top_1", "top_k") if key in metrics
+    }
     shares["precision"] = "precision"
     rows = [
         [

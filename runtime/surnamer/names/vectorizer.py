@@ -220,14 +220,14 @@ class Vectorizer:
     ) -> NDArray[np.intp]:
         """Rows with a character or a separator that `spell` would not leave as it is."""
         is_no_letter = flat <= len(SEPARATORS)
-        positions = (is_no_letter & (flat != 0)).nonzero()[0]
+        positions: NDArray[np.intp] = (is_no_letter & (flat != 0)).nonzero()[0]
         if not len(positions):
             return positions
         rows, found = joined.rows_at(positions), flat[positions]
         in_run_or_at_end = is_no_letter[positions - 1] | is_no_letter[positions + 1]
         last_word = joined.ends[rows] - positions - 1
         may_open_suffix = (found == ord(SPACE)) & (last_word <= self._longest_suffix)
-        return rows[(found == _IRREGULAR) | in_run_or_at_end | may_open_suffix]
+        return rows.compress((found == _IRREGULAR) | in_run_or_at_end | may_open_suffix)
 
     def _plain_id(self, char: str) -> int:
         """The id of a character that means the same whatever stands beside it."""

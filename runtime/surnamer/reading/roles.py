@@ -40,7 +40,7 @@ class RoleModel:
     def log_likelihoods_of_one(self, word: str) -> NDArray[np.float32]:
         spelling, _ = self._vectorizer.spell(word)
         if not spelling:
-            return np.log(self.likelihoods([word])[0])
+            return np.log(self.likelihoods([word])).ravel()
         if not hasattr(self._per_thread, "score"):
             self._per_thread.score = self._graph.one_at_a_time(self._uniform_bias, None)
         return np.log(self._floored(self._per_thread.score(spelling)))
@@ -52,7 +52,8 @@ class RoleModel:
         """The chance that each beginning of an unspaced name is a surname, not an overrun."""
         bearers = self.likelihoods(beginnings) * self._prior
         family, overrun = (bearers[:, ROLES.index(role)] for role in (Role.FAMILY, Role.OVERRUN))
-        return family / (family + overrun)
+        chances: NDArray[np.float32] = family / (family + overrun)
+        return chances
 
 
 @cache
