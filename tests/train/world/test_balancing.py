@@ -46,6 +46,12 @@ def test_a_script_is_shared_by_the_sizes_of_the_countries_that_write_it(scripts)
     assert han == pytest.approx({"CN": 10_000 * NATIVE_SHARE, "TW": 1000 * NATIVE_SHARE}, rel=0.05)
 
 
+def test_a_minoritys_script_gets_a_smaller_share_than_everyones():
+    table = {"CN": {"Wang": 5000.0, "王": 9.0}, "MY": {"Tan": 5000.0, "陈": 9.0}}
+    han = prepared(table)["Hani"]
+    assert 0 < total(han["MY"]) < total(han["CN"]) / 4
+
+
 def test_latin_rows_are_left_as_they_are(scripts):
     assert scripts["Latn"]["MA"] == TABLE["MA"]
     assert scripts["Latn"]["TW"] == {"Chen": 1000}
