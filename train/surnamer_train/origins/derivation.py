@@ -98,5 +98,5 @@ def _long_table(people: Matrix, surnames: "pd.Index[str]", origins: list[str]) -
 
 def _mixes(people: pd.DataFrame) -> pd.DataFrame:
     people = people + _STRANGERS * people.sum() / people.to_numpy().sum()
-    shares = people.div(people.sum(axis=1), axis=0).clip(lower=_LEAST_IN_A_MIX)
+    shares: pd.DataFrame = people.div(people.sum(axis=1), axis=0).clip(lower=_LEAST_IN_A_MIX)
     return shares.div(shares.sum(axis=1), axis=0)

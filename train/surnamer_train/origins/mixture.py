@@ -62,10 +62,6 @@ class Mixture:
                     self._kept[number] = odds[:, home] / (totals + newcomers)
             self._recount(respell=done % self._method.respell_every == 0)
 
-    def likelihoods(self, names: NDArray[np.intp]) -> Matrix:
-        """P(name | origin): (names, origins)."""
-        return (self._lexicons[names] + self._novel[names]) / self._sizes
-
     def shares(self, number: int) -> Matrix:
         """P(origin | name, country) for one country's names: (names, origins)."""
         odds = self._odds(number)
@@ -75,7 +71,7 @@ class Mixture:
     def _odds(self, number: int) -> Matrix:
         """P(name, origin | country) for one country's names: (names, origins)."""
         country = self._countries[number]
-        odds = self.likelihoods(country.names)
+        odds: Matrix = (self._lexicons[country.names] + self._novel[country.names]) / self._sizes
         if (home := country.role.home_of) is not None:
             # A few bearers are no proof that a name is native: they may be one family of migrants.
             family = self._kept[number] * np.minimum(country.counts, self._method.family)
@@ -92,11 +88,12 @@ class Mixture:
         A borrowed name can be far commoner where it was taken up than where it came from, and may
         have died out there. `lift` is how many times likelier its bearers make it as a native name.
         """
-        lenders = country.role.lenders
+        lenders = np.array(country.role.lenders, np.intp)
         cells = np.ix_(country.names, lenders)
         attested = self._lexicons[cells] * self._method.loan_factor
         by_spelling = self._novel[cells] * lift[:, None] ** self._method.loan_power
-        return (attested + by_spelling) / self._sizes[lenders]
+        likelihoods: Matrix = (attested + by_spelling) / self._sizes[lenders]
+        return likelihoods
 
     def _recount(self, respell: bool) -> None:
         self._lexicons[:] = 0

@@ -75,7 +75,7 @@ class Recipe:
 def read_recipe(path: Path) -> Recipe:
     try:
         values = tomllib.loads(path.read_text("utf-8-sig"))
-        recipe = Recipe(**values | {"method": Method(**values.get("method", {}))})
+        recipe = Recipe(method=Method(**values.pop("method", {})), **values)
         lists = [recipe.settled, *dict.values(recipe.lenders)]
         if not all(isinstance(items, list) for items in lists):
             raise ValueError("`settled` and each entry of `lenders` must be lists")

@@ -69,12 +69,12 @@ class SpellingModels:
         counts = [longest]
         for grams in self._lengths[:0:-1]:
             counts.append(_sums(counts[-1], grams.suffixes))
-        chances = np.full((1, longest.shape[1]), 1 / self._alphabet_size, np.float32)
+        chances: Matrix = np.full((1, longest.shape[1]), 1 / self._alphabet_size, np.float32)
         for grams, seen in zip(self._lengths, reversed(counts), strict=True):
             unseen = self._back_off * (_sums(np.minimum(seen, 1), grams.contexts) + 1)
             totals = _sums(seen, grams.contexts) + unseen
             from_shorter = unseen[grams.contexts] * chances[grams.suffixes]
-            chances = (seen + from_shorter) / totals[grams.contexts]
+            chances = np.divide(seen + from_shorter, totals[grams.contexts])
         return chances
 
 
