@@ -91,6 +91,19 @@ def test_one_newcomer_does_not_carry_a_settled_countrys_name_to_a_small_origin()
     assert top(derive(table, GROUPS, trusting), "Hyxwyz") == "Finnish"
 
 
+def test_a_settled_countrys_bearers_do_not_count_against_the_home_of_its_own_group():
+    table = world(("Gapotucci", "US", 3000), ("Gapotucci", "PL", 8))
+    trusting = replace(RECIPE, method=Method(newcomers=0))
+    wary = replace(RECIPE, method=Method(newcomers=1))
+    assert top(derive(table, GROUPS, trusting), "Gapotucci") == "Polish"
+    assert top(derive(table, GROUPS, wary), "Gapotucci") == "Polish"
+
+
+def test_a_large_country_of_one_origin_keeps_a_share_of_the_others():
+    mix = derive(world(("Lee", "FI", 1e7)), GROUPS, RECIPE).mixes.loc["FI"]
+    assert [mix["Italian"], mix["Polish"]] == pytest.approx([1e-4, 1e-4], rel=0.01)
+
+
 def test_a_lender_claims_names_that_are_commoner_in_the_borrowing_country():
     loans = [(name, "FI", 10) for name in names_of("IT")[::2]]
     favourite = names_of("IT")[1]
