@@ -51,8 +51,10 @@ def test_wilsons_interval():
 
 def test_the_list_corrects_what_counting_gets_wrong():
     # One name in five looks like the other label, so an 80% share shows as 68%.
-    shares, low, high, _ = estimate([[0.8, 0.2]] * 680 + [[0.2, 0.8]] * 320)
-    assert shares[0] == pytest.approx(0.8, abs=0.03) and low[0] < 0.8 < high[0]
+    names = [[0.8, 0.2]] * 680 + [[0.2, 0.8]] * 320
+    assert estimate(names, trust=1, strangers=0, noise=0)[0][0] == pytest.approx(0.8, abs=0.01)
+    shares, low, high, _ = estimate(names)
+    assert 0.78 < shares[0] < 0.85 and low[0] < 0.8 < high[0]
 
 
 def test_twins_get_wide_intervals_and_are_named():
