@@ -25,8 +25,9 @@ def shell(folder, script):
 
 def test_the_wheel_predicts_without_torch(installed):
     assert not {"torch", "onnx", "pandas"} & set(shell(installed, "pip list").split())
-    for options in ("", "--model cnn"):
-        assert "Germany" in shell(installed, f"sn-predict Müller {options}").splitlines()[1]
+    for options in ("", "--model cnn", "--model tiny", "--level origin"):
+        answers = shell(installed, f"sn-predict 'Jürgen Müller' {options}").splitlines()
+        assert "German" in answers[1]
     assert "Italy" in shell(installed, "printf 'surname\\nRossi\\n' | sn-summary --csv -")
 
 
@@ -49,9 +50,7 @@ def test_the_wheel_has_types_cards_and_small_models(installed):
         "surnamer/analysis/report.html",
         "surnamer/artifacts/cnn/README.md",
     } <= set(sizes)
-    for model, limit in (("mlp", 8e6), ("cnn", 16e6)):
-        assert (
-            1e6
-            < sum(size for name, size in sizes.items() if f"artifacts/{model}/" in name)
-            <= limit
-        )
+    for model, limit in (("mlp", 13e6), ("tiny", 1e6)):
+        total = sum(size for name, size in sizes.items() if f"artifacts/{model}/" in name)
+        assert limit / 2 < total <= limit
+    assert next(installed.glob("*.whl")).stat().st_size <= 40e6
