@@ -6,12 +6,16 @@
 import { givenWords } from "./given.js";
 import { EXACTLY_MISSING } from "./lexicon.js";
 import { GIVEN } from "./metadata.js";
+import { softmax } from "./ranking.js";
 import { trimmed } from "./vectorizer.js";
 
 /**
  * @typedef {{surname: string, given: string}} Person
- * @typedef {{spelling: string, weight: number}} Term one piece of a name, and how much it counts
  */
+
+// Two surnames can come from two countries, so each by itself gets this share of the answer.
+const ONE_PART_SHARE = 0.1;
+const ALMOST_ZERO = 1e-37;
 
 /**
  * Each person's log-probabilities under the uniform prior, plus a constant.
@@ -21,10 +25,11 @@ import { trimmed } from "./vectorizer.js";
  */
 export async function scorePeople(bundle, people) {
   const surnames = people.map(({ surname }) => readSurname(bundle, surname));
-  const scores = await summed(
+  const pieces = await scored(
     bundle,
-    surnames.map(({ terms }) => terms),
+    surnames.map(({ spellings }) => spellings),
   );
+  const scores = pieces.map((own) => (own.length > 1 ? double(bundle, own) : (own[0] ?? null)));
   if (bundle.partNames.includes(GIVEN)) {
     const words = people.map(({ given }, row) => (given && scores[row] ? givenWords(given) : []));
     if (words.some(({ length }) => length)) await addGivenNames(bundle, words, scores);
@@ -36,19 +41,29 @@ export async function scorePeople(bundle, people) {
  * A double surname counts whole, and by its first and last parts.
  * @param {Bundle} bundle
  * @param {string} surname
- * @returns {{status: Status, terms: Term[]}}
+ * @returns {{status: Status, spellings: string[]}}
  */
 function readSurname({ vectorizer, partFinder, metadata: { evidence } }, surname) {
-  if (EXACTLY_MISSING.has(trimmed(surname))) return { status: "empty", terms: [] };
+  if (EXACTLY_MISSING.has(trimmed(surname))) return { status: "empty", spellings: [] };
   const { status, spelling } = vectorizer.spellInFull(surname);
-  if (!spelling) return { status, terms: [] };
+  if (!spelling) return { status, spellings: [] };
   const whole = vectorizer.shortened(spelling);
   const parts = evidence.part ? partFinder.parts(spelling) : [];
-  const terms = [{ spelling: whole, weight: parts.length > 1 ? evidence.whole : 1 }];
-  for (const part of parts.length > 1 ? firstAndLast(parts) : []) {
-    terms.push({ spelling: vectorizer.shortened(part), weight: evidence.part });
-  }
-  return { status: whole === spelling ? status : "truncated", terms };
+  const ends = parts.length > 1 ? firstAndLast(parts).map((part) => vectorizer.shortened(part)) : [];
+  return { status: whole === spelling ? status : "truncated", spellings: [whole, ...ends] };
+}
+
+/**
+ * @param {Bundle} bundle
+ * @param {Float64Array[]} pieces the scores of a double surname whole, and of its two ends
+ */
+function double({ metadata: { evidence } }, [whole, first, last]) {
+  const sum = whole.map((own, at) => evidence.whole * own + evidence.part * (first[at] + last[at]));
+  const [together, one, other] = [sum, first, last].map(softmax);
+  const share = ONE_PART_SHARE;
+  return together.map((both, at) =>
+    Math.log((1 - 2 * share) * both + share * (one[at] + other[at]) + ALMOST_ZERO),
+  );
 }
 
 /**
@@ -59,18 +74,18 @@ function readSurname({ vectorizer, partFinder, metadata: { evidence } }, surname
  */
 async function addGivenNames(bundle, words, scores) {
   const part = await bundle.part(GIVEN);
-  const terms = words.map((own) => {
-    const spellings = firstAndLast(own).map((word) => part.vectorizer.spell(word).spelling);
-    // The first word decides whether the name is usable. An unreadable last word adds nothing.
-    const usable = spellings[0] ? spellings.filter(Boolean) : [];
-    return usable.map((spelling) => ({ spelling, weight: 1 / spellings.length }));
-  });
+  const spellings = words.map((own) =>
+    firstAndLast(own).map((word) => part.vectorizer.spell(word).spelling),
+  );
+  // The first word decides whether the name is usable. An unreadable last word adds nothing.
+  const usable = spellings.map((own) => (own[0] ? own.filter(Boolean) : []));
   const { evidence } = bundle.metadata;
-  (await summed(part, terms)).forEach((given, row) => {
+  (await scored(part, usable)).forEach((given, row) => {
     const person = scores[row];
-    if (!given || !person) return;
+    if (!given.length || !person) return;
     for (let label = 0; label < person.length; label++) {
-      person[label] = evidence.surname * person[label] + evidence.given * given[label];
+      const mean = given.reduce((sum, own) => sum + own[label], 0) / spellings[row].length;
+      person[label] = evidence.surname * person[label] + evidence.given * mean;
     }
   });
 }
@@ -81,24 +96,19 @@ function firstAndLast(items) {
 }
 
 /**
- * Each person's sum of terms, or null without any. A spelling goes through the graph only once.
+ * The scores of each person's spellings. A spelling goes through the graph only once.
  * @param {Bundle} bundle
- * @param {Term[][]} terms each person's
+ * @param {string[][]} pieces each person's spellings
  */
-async function summed({ graph, vectorizer, metadata }, terms) {
-  const spellings = [...new Set(terms.flat().map(({ spelling }) => spelling))];
+async function scored({ graph, vectorizer, metadata }, pieces) {
+  const spellings = [...new Set(pieces.flat())];
   const rows = await graph.logits(spellings.map((spelling) => vectorizer.ids(spelling)));
   const logitsOf = new Map(spellings.map((spelling, index) => [spelling, rows[index]]));
   const logPrior = metadata.labels.prior.map(Math.log); // taking it out leaves the uniform prior
-  return terms.map((own) => {
-    if (!own.length) return null;
-    const sum = new Float64Array(logPrior.length);
-    for (const { spelling, weight } of own) {
+  return pieces.map((own) =>
+    own.map((spelling) => {
       const logits = /** @type {Float32Array} */ (logitsOf.get(spelling));
-      for (let label = 0; label < sum.length; label++) {
-        sum[label] += weight * (logits[label] - logPrior[label]);
-      }
-    }
-    return sum;
-  });
+      return new Float64Array(logits).map((logit, label) => logit - logPrior[label]);
+    }),
+  );
 }

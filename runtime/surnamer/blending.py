@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from surnamer.evidence import Witness
+from surnamer.evidence import Witness, softmax_in_place
 from surnamer.model.bundle import Bundle
+from surnamer.model.graph import Graph
 from surnamer.model.ledger import Ledgers, Rows
 from surnamer.model.metadata import GIVEN
-from surnamer.model.session import Graph, open_graph
 from surnamer.names.statuses import Status, has_answer
 from surnamer.reading.readings import Alternatives, Reading, Readings
 
@@ -36,7 +36,7 @@ class Blender:
     """What all blocks share. The model of given names is opened when it is first needed."""
 
     def __init__(self, bundle: Bundle, graph: Graph, bias: Singles) -> None:
-        self._bundle, self._device = bundle, graph.device
+        self._bundle, self._graph = bundle, graph
         self._surnames, self._weights = Witness(bundle, graph), bundle.metadata.evidence
         self._log_prior: Singles = bias + self._surnames.log_prior
         self._knows_given = GIVEN in bundle.metadata.parts
@@ -46,7 +46,7 @@ class Blender:
     @cached_property
     def _given_names(self) -> Witness:
         part = self._bundle.part(GIVEN)
-        return Witness(part, open_graph(part, self._device))
+        return Witness(part, self._graph.open_part(part))
 
     def _fill_given_names(self, texts: list[str], table: Singles) -> Statuses:
         """Given names are fewer than people, so their rows take the weight and the prior."""
@@ -94,10 +94,7 @@ class Blender:
         has_given = self._knows_given and reading.given
         if has_given and (given := self._given_names.one_given_name(reading.given)) is not None:
             scores = self._weights.surname * scores + self._weights.given * given
-        scores += self._log_prior
-        odds: Singles = np.exp(scores - scores.max())
-        odds /= odds.sum()
-        return odds
+        return softmax_in_place(scores + self._log_prior, 1.0)
 
 
 class Blend:
@@ -146,7 +143,4 @@ class Blend:
         scores = self._surnames.of(readings)
         scores *= self._surname_weights[readings, None]
         scores += self._given.of(readings)
-        scores -= scores.max(axis=1, keepdims=True)
-        np.exp(scores, out=scores)
-        scores *= (weights[readings] / np.einsum("ij->i", scores))[:, None]
-        return scores
+        return softmax_in_place(scores, weights[readings])

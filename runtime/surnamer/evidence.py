@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from surnamer.model.bundle import Bundle
-from surnamer.model.session import Graph
+from surnamer.model.graph import Graph
 from surnamer.names.columns import factorize
 from surnamer.names.parts import PartFinder
 from surnamer.names.statuses import Status, has_answer
@@ -26,6 +26,20 @@ if TYPE_CHECKING:
     Singles = NDArray[np.float32]
 
 
+# Two surnames can come from two countries, as after a marriage. A sum of their scores alone would
+# favour the few countries that have both, so each part by itself gets this share of the answer.
+ONE_PART_SHARE = 0.1
+_ALMOST_ZERO = 1e-37
+
+
+def softmax_in_place(scores: Singles, totals: Singles | float) -> Singles:
+    """Turn one row of scores, or each of many, into probabilities that sum to its total."""
+    scores -= scores.max(axis=-1, keepdims=True)
+    np.exp(scores, out=scores)
+    scores *= (totals / np.einsum("...i->...", scores))[..., None]  # thrice as fast as sum()
+    return scores
+
+
 class Witness:
     """One graph as a source of evidence."""
 
@@ -37,7 +51,7 @@ class Witness:
         self.log_prior: Singles = np.log(np.array(bundle.labels.prior, np.float32))
 
     def fill_surnames(self, texts: list[str], table: Singles) -> Statuses:
-        """A double surname's scores are a weighted sum of its own and those of its two ends."""
+        """A double surname's scores come from its own and those of its two ends."""
         encoded = self._vectorizer.encode(texts)
         self._run(encoded.ids, encoded.lengths, table)
         if self._weights.part:
@@ -87,12 +101,15 @@ class Witness:
             table[rows] = self._double(table[rows], scores[positions[::2]], scores[positions[1::2]])
 
     def _double(self, whole: Singles, first: Singles, last: Singles) -> Singles:
-        """The sum is made in place, in the arguments: new arrays would cost as much again."""
-        first += last
-        first *= self._weights.part
+        """The arguments are overwritten: new arrays would cost as much again."""
         whole *= self._weights.whole
-        whole += first
-        return whole
+        whole += self._weights.part * (first + last)
+        mix = softmax_in_place(whole, 1 - 2 * ONE_PART_SHARE)
+        mix += softmax_in_place(first, ONE_PART_SHARE)
+        mix += softmax_in_place(last, ONE_PART_SHARE)
+        mix += _ALMOST_ZERO
+        np.log(mix, out=mix)
+        return mix
 
     def _run(
         self, ids: NDArray[np.int32], lengths: NDArray[np.intp], table: Singles | None = None

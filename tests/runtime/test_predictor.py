@@ -101,6 +101,7 @@ def test_any_text_gets_a_status_that_fits_its_answer(predictor, names):
         lambda v: pd.Series(v, dtype="string"),
         lambda v: pd.Series(v, dtype="category"),
         lambda v: pl.Series(v, dtype=pl.Categorical),
+        lambda v: pl.Series(v, dtype=pl.Object),
         lambda v: pa.array(v).dictionary_encode(),
         lambda v: pa.array(v, pa.string_view()),
         lambda v: pa.chunked_array([v[:1], v[1:]], pa.string()),
@@ -126,9 +127,24 @@ def test_what_is_not_a_list_of_names_is_refused(predictor, names):
         predictor.predict_batch(names)
 
 
+def test_only_documented_members_show_and_none_can_be_set(predictor):
+    members = {name for name in dir(predictor) if not name.startswith("_")}
+    calls = {"predict", "predict_batch", "predict_proba", "composition", "read"}
+    assert members == calls | {"labels", "label_names", "device"}
+    for name in ("labels", "device", "level", "prior", "full_names", "threads"):
+        with pytest.raises(AttributeError):
+            setattr(predictor, name, None)
+
+
+@pytest.mark.parametrize("counts", [[1], [1, -1], [1, None], [1, "many"], 2, [[1], [2]]])
+def test_bad_counts_are_refused(predictor, counts):
+    with pytest.raises(SurnamerError, match="counts"):
+        predictor.composition(["Rossi", "Sato"], counts=counts)
+
+
 def test_k(predictor):
-    assert len(predictor.predict("Rossi", 999)) == 173
-    assert predictor.predict_batch(["Rossi"], 999).nationalities.shape == (1, 173)
+    assert len(predictor.predict("Rossi", 999)) == 179
+    assert predictor.predict_batch(["Rossi"], 999).nationalities.shape == (1, 179)
     predictor.predict("Rossi", 1)
     for k in (0, -1, 1.0, True):
         with pytest.raises(SurnamerError, match="1 or more"):

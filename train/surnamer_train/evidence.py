@@ -1,7 +1,8 @@
 """Fits how much each piece of a name counts, on people whom neither model was trained on.
 
 A prediction adds up weighted log-probabilities: `whole` and `part` weigh a double surname against
-its two ends, and then `surname` and `given` weigh that sum against the given name.
+its two ends, and then `surname` and `given` weigh that sum against the given name. The small fixed
+share that a prediction gives each end by itself is left out here: it barely moves the weights.
 """
 
 from dataclasses import dataclass, fields, replace

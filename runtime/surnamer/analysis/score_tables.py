@@ -1,6 +1,6 @@
 """An evaluation's scores as text, for the terminal and the report alike."""
 
-from typing import Any, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from surnamer.analysis.findings import amount, people
 from surnamer.analysis.metrics import CONFIDENCE
