@@ -16,7 +16,7 @@ export const ACCURACY = {
   cnn: FULL_ACCURACY,
   tiny:
     "In tests on athletes from many countries, this small model's first country was right " +
-    "about half the time or a little less.",
+    "about half the time.",
 };
 
 // A user's own model may have any labels, and the page knows nothing of its accuracy.
