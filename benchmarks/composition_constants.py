@@ -48,6 +48,7 @@ ALIKE_CHOICES = (0.25, 0.3, 0.35)
 # Other sources will be harder than these, so the intervals must hold more often than promised:
 # for the labels present, and for all that seem to be, in each kind of list from each source.
 PRESENT_GOAL, NOTICEABLE_GOAL = 0.92, 0.88
+LEAST_UNUSUAL = 0.15  # a further margin, added after the search, for lists with more immigrants
 SHORTFALL_COST = 0.5  # in width, for each unit of coverage that a kind of list lacks
 START = (0.1, 2.0, 0.1, 0.7, 4.0, 0.4, 1.5)  # the constants after `alike`
 GENERATIONS, GENERATION_SIZE = 20, 40
@@ -165,6 +166,7 @@ def choose_intervals(pools, mixture):
         for kind, count in INTERVAL_LISTS.items()
     ]
     _, best = min(search(Judged(cells, alike), alike) for alike in ALIKE_CHOICES)
+    best = best._replace(unusual=max(best.unusual, LEAST_UNUSUAL))
     judged = Judged(cells, best.alike)
     present, noticeable, width = judged.scores(best)
     table = judged.cells.assign(present=present, noticeable=noticeable, width=width)

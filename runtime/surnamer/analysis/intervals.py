@@ -21,12 +21,12 @@ class IntervalConstants(NamedTuple):
 
     alike: float = 0.25  # the likeness at which an answer could gain all of a label's people
     model_variance: float = 0.049  # of a share, for each unit of confusion
-    family_variance: float = 6.1  # times what the model itself expects
+    family_variance: float = 8.9  # times what the model itself expects
     unusual: float = 0.15  # part of an answer's people whose names may be of another kind
-    whole_misfit: float = 0.97  # misfit that a long list of one label can have
-    short_misfit: float = 2.8  # and what a short one adds, over the root of its people
-    fading_misfit: float = 0.38  # further misfit over which that reading fades out
-    rival_doubt: float = 2.0  # factor on a rival's misfit, before it may explain an answer away
+    whole_misfit: float = 1.2  # misfit that a long list of one label can have
+    short_misfit: float = 2.1  # and what a short one adds, over the root of its people
+    fading_misfit: float = 0.49  # further misfit over which that reading fades out
+    rival_doubt: float = 2.3  # factor on a rival's misfit, before it may explain an answer away
 
 
 class Margins(NamedTuple):

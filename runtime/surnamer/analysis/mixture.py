@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 
-_ROUNDS = 12
+_ROUNDS = 24
 _MOST_STRANGERS = 0.002  # from any one label, so that a model of few labels sees small minorities
 _FAMILY_SHARPENING = 0.6
 _TINY = np.float32(1e-12)  # keeps the arithmetic clear of denormal numbers, which are slow

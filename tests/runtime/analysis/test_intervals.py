@@ -62,7 +62,7 @@ def test_twins_get_wide_intervals_and_are_named():
     assert low[0] == low[1] == 0 and min(high[:2]) >= 0.6
     assert 0.35 < low[2] < 0.4 < high[2] < 0.55
     assert alike[0] == [1] and 2 not in alike
-    assert estimate([[1, 1, 0]] * 5 + [[0, 0, 1]] * 995)[3] == {}  # too small to be worth naming
+    assert estimate([[1, 1, 0]] * 20 + [[0, 0, 1]] * 980)[3] == {}  # too small to be worth naming
 
 
 def test_five_hundred_equal_labels_keep_equal_shares():
@@ -71,6 +71,12 @@ def test_five_hundred_equal_labels_keep_equal_shares():
     vague = np.random.default_rng(0).uniform(0.9, 1.1, (2000, 500))
     shares, low, high, _ = estimate(vague)
     assert shares.max() < 0.004 and low.max() == 0 and high.min() == 1
+
+
+def test_small_labels_are_not_taken_for_noise_where_all_are_small():
+    truth = np.repeat(np.arange(200), [4, 16] * 100)
+    shares = estimate(np.eye(200)[truth] + 0.00001)[0]
+    assert shares[::2].sum() == pytest.approx(0.2, abs=0.04)
 
 
 def test_a_small_clear_minority_is_kept():
