@@ -49,7 +49,8 @@ function readSurname({ vectorizer, partFinder, metadata: { evidence } }, surname
   if (!spelling) return { status, spellings: [] };
   const whole = vectorizer.shortened(spelling);
   const parts = evidence.part ? partFinder.parts(spelling) : [];
-  const ends = parts.length > 1 ? firstAndLast(parts).map((part) => vectorizer.shortened(part)) : [];
+  const ends =
+    parts.length > 1 ? firstAndLast(parts).map((part) => vectorizer.shortened(part)) : [];
   return { status: whole === spelling ? status : "truncated", spellings: [whole, ...ends] };
 }
 

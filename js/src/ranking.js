@@ -50,7 +50,8 @@ export class Ranker {
 
 /**
  * Turns logits into probabilities, in place.
- * @param {Float32Array | Float64Array} values
+ * @template {Float32Array | Float64Array} Values
+ * @param {Values} values
  */
 export function softmax(values) {
   let [largest, total] = [-Infinity, 0];
