@@ -104,7 +104,7 @@ class Predictor:
         row, labels = self._scorer.one(name, given), self._scorer.answers
         if row is None:
             return ()
-        best = self._scorer.ranker.exact(row, k).tolist()
+        best = self._scorer.ranker.sorted(row, k).tolist()
         return tuple([(labels[column], row.item(column)) for column in best])
 
     def predict_batch(

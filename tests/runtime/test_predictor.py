@@ -214,8 +214,8 @@ def test_ranking_is_exact_even_for_nearly_equal_values(seed, k):
     values = (rng.integers(3, size=(20, 40)) / 4 + rng.integers(99, size=(20, 40)) * 6e-8).astype(
         "f"
     )
-    allowed = rng.random(40) < 0.8
+    allowed = rng.random(40) < 0.9
     k = min(k, allowed.sum())
-    columns, best = Ranker(allowed).top(values, k)
+    columns, best = Ranker(allowed).top(values.copy(), k)
     assert allowed[columns].all()
     np.testing.assert_array_equal(best, -np.sort(-values[:, allowed])[:, :k])

@@ -9,6 +9,9 @@ import numpy as np
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+_MOST_PASSES = 32  # past this, one sort of each row is quicker
+_STRUCK_OUT = -1.0
+
 
 class Ranker:
     """Ranks the columns that a prior allows."""
@@ -16,30 +19,32 @@ class Ranker:
     def __init__(self, allowed: NDArray[np.bool_]) -> None:
         self.count = int(allowed.sum())
         self._allowed = allowed.nonzero()[0]
-        self._restricted = not allowed.all()
-        self._mask = np.int32(2 ** (len(allowed) - 1).bit_length() - 1)
-        self._tags = np.where(allowed, np.arange(len(allowed)), -1).astype(np.int32)
+        self._ruled_out = (~allowed).nonzero()[0]
 
-    def exact(self, probabilities: NDArray[np.float32], k: int) -> NDArray[np.intp]:
+    def sorted(self, probabilities: NDArray[np.float32], k: int) -> NDArray[np.intp]:
         """Columns (..., k), best first."""
-        if self._restricted:
+        if len(self._ruled_out):
             return self._allowed[probabilities[..., self._allowed].argsort()[..., : -k - 1 : -1]]
         return probabilities.argsort()[..., : -k - 1 : -1]
 
     def top(
         self, probabilities: NDArray[np.float32], k: int
-    ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """Columns and their probabilities, each (rows, k), best first."""
-        # Positive floats sort as their bits do. With the column in the lowest bits, one plain
-        # integer sort ranks a row, at a quarter of the cost of ONNX's TopK.
+    ) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        """Columns and their probabilities, each (rows, k), best first. The input is overwritten.
+
+        Each pass finds every row's largest and strikes it out: a third of the time of a sort.
+        """
+        if k > _MOST_PASSES:
+            columns = self.sorted(probabilities, k)
+            return columns, np.take_along_axis(probabilities, columns, axis=1)
         rows, width = probabilities.shape
-        keys = probabilities.view(np.int32) & ~self._mask
-        keys |= self._tags
-        keys.sort()
-        best = np.ascontiguousarray(keys.T[: -min(k + 1, self.count) - 1 : -1])  # (k + 1, rows)
-        columns = (best[:k] & self._mask).T
-        close = (best[1:] ^ best[:-1]) <= self._mask  # only the lost bits can order these
-        if close.any():
-            unsure = close.any(axis=0)
-            columns[unsure] = self.exact(probabilities[unsure], k)
-        return columns, probabilities.take(columns.T + np.arange(0, rows * width, width)).T
+        flat, row_starts = probabilities.ravel(), np.arange(0, rows * width, width)
+        flat.reshape(rows, width)[:, self._ruled_out] = _STRUCK_OUT
+        # Positive floats are in the order of their bits, and integers need no check for NaN.
+        bits = flat.view(np.int32).reshape(rows, width)
+        columns, best = np.empty((k, rows), np.intp), np.empty((k, rows), np.float32)
+        for rank in range(k):
+            columns[rank] = bits.argmax(axis=1)
+            places = columns[rank] + row_starts
+            best[rank], flat[places] = flat[places], _STRUCK_OUT
+        return columns.T, best.T
