@@ -60,7 +60,7 @@ class _Ledger:
     def _make_room(self, rows: int) -> None:
         if rows > len(self._table):
             # Room for the blocks to come costs nothing until it is written to.
-            size = self._room + 2 * (rows - self._kept)
+            size = 2 * max(self._room, rows)
             table = np.empty((size, self._table.shape[1]), np.float32)
             table[: self._kept] = self._table[: self._kept]
             self._table, self._statuses = table, np.resize(self._statuses, size)
