@@ -104,8 +104,7 @@ class Predictor:
         row, labels = self._scorer.one(name, given), self._scorer.answers
         if row is None:
             return ()
-        best = self._scorer.ranker.sorted(row, k).tolist()
-        return tuple([(labels[column], row.item(column)) for column in best])
+        return tuple([(labels[at], share) for at, share in self._scorer.ranker.top_of_one(row, k)])
 
     def predict_batch(
         self,

@@ -21,11 +21,22 @@ class Ranker:
         self._allowed = allowed.nonzero()[0]
         self._ruled_out = (~allowed).nonzero()[0]
 
-    def sorted(self, probabilities: NDArray[np.float32], k: int) -> NDArray[np.intp]:
+    def _sorted(self, probabilities: NDArray[np.float32], k: int) -> NDArray[np.intp]:
         """Columns (..., k), best first."""
         if len(self._ruled_out):
             return self._allowed[probabilities[..., self._allowed].argsort()[..., : -k - 1 : -1]]
         return probabilities.argsort()[..., : -k - 1 : -1]
+
+    def top_of_one(self, row: NDArray[np.float32], k: int) -> list[tuple[int, float]]:
+        """`top` for one row, as columns with their probabilities."""
+        if len(self._ruled_out):
+            row[self._ruled_out] = _STRUCK_OUT
+        best = []
+        for _ in range(k):
+            column = int(row.argmax())
+            best.append((column, row.item(column)))
+            row[column] = _STRUCK_OUT
+        return best
 
     def top(
         self, probabilities: NDArray[np.float32], k: int
@@ -35,7 +46,7 @@ class Ranker:
         Each pass finds every row's largest and strikes it out: a third of the time of a sort.
         """
         if k > _MOST_PASSES:
-            columns = self.sorted(probabilities, k)
+            columns = self._sorted(probabilities, k)
             return columns, np.take_along_axis(probabilities, columns, axis=1)
         rows, width = probabilities.shape
         flat, row_starts = probabilities.ravel(), np.arange(0, rows * width, width)

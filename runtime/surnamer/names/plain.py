@@ -11,6 +11,7 @@ import numpy as np
 
 from surnamer.errors import SurnamerError
 from surnamer.names.joined import CharacterTable, Joined
+from surnamer.names.memo import Translation
 from surnamer.names.nonnames import STAND_INS
 
 if TYPE_CHECKING:
@@ -21,8 +22,10 @@ FULL_NAMES: tuple[str, ...] = get_args(FullNames)
 
 LONGEST_NAME = 1000  # characters; a longer value is no one person's name
 FIRST_UNSPACED = "\u2e80"  # Han, kana and Hangul, written without spaces, lie above this
-# Letters that a wrong encoding makes out of the second half of another letter.
-_SUSPECT_LETTERS = frozenset("ªµºƒˆŠŒŽšœžŸĽ")
+# What a wrong encoding makes of a letter's first byte. The next byte may pass for a letter.
+_SUSPECT_LETTERS = "ÂÃÄÅÆÈĂÎÏÐÑ"
+_FIRST_ACCENT, _LAST_ACCENT = "\u0300", "\u036f"
+_JOINING = "'-"  # within a word
 _NO_BREAKS = dict.fromkeys(map(ord, " ,'-"))
 
 
@@ -42,23 +45,26 @@ def check_full_names(choice: str | None) -> None:
 def _effort_of(char: str) -> int:
     if char.isalpha() and char not in _SUSPECT_LETTERS:
         return Effort.NONE if char < FIRST_UNSPACED else Effort.WORDS
-    if char in "'-":
+    if char in _JOINING:
         return Effort.NONE
     if char in " .,":
         return Effort.WORDS
-    if unicodedata.category(char).startswith("M"):  # an accent typed apart is put on its letter
-        return Effort.WORDS if unicodedata.combining(char) else Effort.NONE
+    if (
+        unicodedata.category(char).startswith("M") and char < FIRST_UNSPACED
+    ):  # an accent typed apart is put on its letter
+        return Effort.WORDS if _FIRST_ACCENT <= char <= _LAST_ACCENT else Effort.NONE
     return Effort.TIDYING
 
 
+_UNLESS_LETTER = Translation(lambda char: char if _effort_of(char) or char in _JOINING else "")
 _EFFORTS = CharacterTable(_effort_of, beyond=Effort.TIDYING)
 
 
 def is_plain(value: str) -> bool:
     """Whether `value` is sure to need no effort. Quicker than `efforts` for one value."""
-    if not value.isalpha() or value in STAND_INS:
-        return False
-    return value.isascii() or (max(value) < FIRST_UNSPACED and _SUSPECT_LETTERS.isdisjoint(value))
+    if value.isascii():
+        return value.isalpha() and value not in STAND_INS
+    return not value.translate(_UNLESS_LETTER) and value not in STAND_INS
 
 
 def is_plain_but_for_breaks(value: str) -> bool:
