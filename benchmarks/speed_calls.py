@@ -96,7 +96,13 @@ def side(make_model, call, column=list):
 
 def ours(model="mlp", call=batch, column=list, **options):
     """A new Predictor each round, so that none remembers an earlier round's names."""
-    return side(partial(Predictor, model, **options), call, column)
+
+    def loaded():
+        predictor = Predictor(model, **options)
+        predictor.predict("Ada Lovelace")  # opens the models that load when first needed
+        return predictor
+
+    return side(loaded, call, column)
 
 
 @cache
