@@ -81,7 +81,7 @@ def memorise(corpus: Corpus, predicted: Tensor, calibration: Calibration, capaci
     slots = min(capacity, _SLOTS_A_PAIR * len(corpus.labels))
     memory = Memory(prime_below(max(2, slots // SLOTS)), corpus.ids.shape[1])
     pairs, owners = corpus.pairs_of(np.arange(len(corpus)))  # owners: the spelling of each pair
-    hashed = zip(*map(memory.hashes, corpus.ids.split(_BLOCK)), strict=True)
+    hashed = zip(*map(memory.hashes, torch.split(corpus.ids, _BLOCK)), strict=True)
     buckets, fingerprints = (torch.cat(blocks).numpy()[owners] for blocks in hashed)
 
     before = predicted.double().numpy() + 1e-30

@@ -50,7 +50,7 @@ class NgramEncoder(nn.Module):
 
     def _sources(self, length: int) -> Tensor:
         """The windows that a name has once, then each letter's: so a short name needs the first."""
-        sets = torch.arange(sum(self.window_sizes)).split(self.window_sizes)
+        sets = torch.split(torch.arange(sum(self.window_sizes)), self.window_sizes)
         windows = [(0, one) for one in sets[: self.per_name]]
         windows += [(start, one) for start in range(length) for one in sets[self.per_name :]]
         return torch.stack([F.pad(one, (at, length), value=-1)[:length] for at, one in windows])

@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
@@ -71,6 +71,8 @@ def _exiting_on_signals() -> Iterator[None]:
 class _Closed(io.RawIOBase):
     """Stands in for a closed standard output, to which Python would print nothing in silence."""
 
+    name = "<stdout>"
+
     def writable(self) -> bool:
         return True
 
@@ -114,7 +116,7 @@ def clear_progress() -> None:
         click.echo(" " * 40 + "\r", err=True, nl=False)
 
 
-def counts_line(counts: dict[str, int]) -> str:
+def counts_line(counts: Mapping[str, float]) -> str:
     return ", ".join(f"{count:,} {status}" for status, count in counts.items())
 
 

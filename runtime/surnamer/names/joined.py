@@ -33,7 +33,8 @@ class Joined:
 
     def rows_at(self, positions: NDArray[np.intp]) -> NDArray[np.intp]:
         """Which text each position in `codes` belongs to."""
-        return self.ends.searchsorted(positions)
+        rows: NDArray[np.intp] = self.ends.searchsorted(positions)
+        return rows
 
 
 class CharacterTable:
