@@ -120,7 +120,7 @@ class Predictor:
         """
         people, positions = distinct_people(names, given)
         best = self._scorer.top(people, k, min_probability=min_probability)
-        return self._scorer.taken(best, positions, index_of(names))
+        return (best if positions is None else best.take(positions)).under(index_of(names))
 
     def predict_proba(
         self, names: Iterable[object], *, given: Iterable[object] | None = None

@@ -36,12 +36,12 @@ class Predictions:
         label_indices: NDArray[np.int16],
         probabilities: NDArray[np.float32],
         status_indices: NDArray[np.uint8],
-        index: Any = None,
     ) -> None:
         self.probabilities = probabilities  # (n, k)
         self.label_indices = label_indices  # (n, k) positions in Predictor.labels, or -1
         self.status_indices = status_indices  # (n,) positions in STATUS_WORDS
-        self._labels, self._index = labels, index
+        self._labels = labels
+        self._index: Any = None
 
     @cached_property
     def nationalities(self) -> NDArray[np.object_]:
@@ -64,6 +64,11 @@ class Predictions:
         """These rows, by position, without a pandas index."""
         indices, probabilities = self.label_indices.take(rows, 0), self.probabilities.take(rows, 0)
         return Predictions(self._labels, indices, probabilities, self.status_indices.take(rows))
+
+    def under(self, index: Any) -> Predictions:
+        """These answers, with the pandas index that `to_pandas` is to give them."""
+        self._index = index
+        return self
 
     def to_pandas(self, prefix: str = "") -> pd.DataFrame:
         """The columns of `sn-predict --csv`, under the index of the Series that was scored."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -132,17 +132,7 @@ class Scorer:
             weak = probabilities[:, 0] < min_probability
             columns[weak], probabilities[weak], statuses[weak] = -1, np.nan, Status.UNCERTAIN
         best = Predictions(self._answers_or_blank, columns, probabilities, statuses)
-        return best if positions is None else self.taken(best, positions)
-
-    def taken(
-        self, best: Predictions, positions: NDArray[np.intp] | None, index: object = None
-    ) -> Predictions:
-        """Those rows of `best`, or all, under a pandas index if there is one."""
-        columns: list[Any] = [best.label_indices, best.probabilities, best.status_indices]
-        if positions is not None:
-            columns = [column.take(positions, 0) for column in columns]
-        labels, probabilities, statuses = columns
-        return Predictions(self._answers_or_blank, labels, probabilities, statuses, index)
+        return best if positions is None else best.take(positions)
 
     @cached_property
     def _answers_or_blank(self) -> NDArray[np.object_]:

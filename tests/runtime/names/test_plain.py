@@ -8,9 +8,13 @@ PIECES = st.sampled_from(["Rossi", "J", "NA", "et al", "王", *" .,-';?\0\n\u030
 
 def test_each_value_is_given_the_effort_that_it_needs():
     expected = {
-        **dict.fromkeys(["", "Rossi", "Ruiz-Díaz", "O'Neil", "Иванов", "Novšak", "शर्मा"], Effort.NONE),
+        **dict.fromkeys(
+            ["", "Rossi", "Ruiz-Díaz", "O'Neil", "Иванов", "Novšak", "शर्मा"], Effort.NONE
+        ),
         **dict.fromkeys(["Rossi M.G.", "Rossi, Ada", "王", "Mu\u0308ller"], Effort.WORDS),
-        **dict.fromkeys(["NA", "Ãºrsula", "J.Rossi", "Rossi; Sato", "a\0b", "a " * 600], Effort.TIDYING),
+        **dict.fromkeys(
+            ["NA", "Ãºrsula", "J.Rossi", "Rossi; Sato", "a\0b", "a " * 600], Effort.TIDYING
+        ),
     }
     assert dict(zip(expected, efforts(list(expected)), strict=True)) == expected
 
