@@ -153,6 +153,10 @@ def test_a_prior_over_countries_becomes_their_mix_of_origins(mlp):
     expected = np.exp(scores(part, "Costa")) * (mix["AR"] + 3 * mix["CH"])
     found = Predictor(level="origin", prior={"AR": 1, "CH": 3}).predict_proba(["Costa"])[0]
     np.testing.assert_allclose(found, expected / expected.sum(), atol=1e-5)
+    people = dict(zip(mlp.labels.codes, mlp.labels.population, strict=True))
+    expected = np.exp(scores(part, "Costa")) * sum(people[code] * mix[code] for code in people)
+    found = Predictor(level="origin", prior="population").predict_proba(["Costa"])[0]
+    np.testing.assert_allclose(found, expected / expected.sum(), atol=1e-5)
     restricted = Predictor(level="origin", prior={"Italian": 1, "Dutch": 1})
     assert [label for label, _ in restricted.predict("Costa")] == ["Italian", "Dutch"]
 
