@@ -22,7 +22,11 @@ def size(folder):
 def test_fine_tuning_brings_what_the_shipped_model_knows(tmp_path, init):
     path = split_file(tmp_path, SIDES + [("ᏣᎳᎩ", "west")] * 3, validation=HELD)
     run = train({"data": path, "init": init}, tmp_path / "run")
-    assert accuracy(run, [("渡辺", "east"), ("Watanabe", "east"), ("Esposito", "west")]) == 1
+    assert accuracy(run, [("渡辺", "east")]) == 1  # a script that the new data lacks
+    east = "Watanabe Yamamoto Kobayashi Inoue Shimizu Abe".split()
+    west = "Esposito Colombo Ricci Moretti Costa Fontana".split()
+    new = [*((name, "east") for name in east), *((name, "west") for name in west)]
+    assert accuracy(run, new) > 0.9
     assert run.licence == "CC-BY-SA-4.0" and not run.parts
     export(tmp_path / "run", tmp_path / "b", weights="int8")
     assert Predictor(tmp_path / "b").predict("ᏣᎳᎩ")[0].nationality == "west"
