@@ -13,6 +13,8 @@ from surnamer.errors import SurnamerError
 MAX_VALUES = 1000
 
 _NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,15})\.0")  # as pandas writes years beside a blank
+_PACKED_DATE = re.compile(r"(19|20)[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9]")  # 20200115
 _YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])")
 
 
@@ -34,6 +36,10 @@ class Value(NamedTuple):
 def value_of(cell: str, bin_width: int | None = None) -> Value:
     """In bins of 5, both "2017" and "2017-03-01" give "2015-2019". Other text stays as it is."""
     text = cell.strip()
+    if whole := _WHOLE_NUMBER.fullmatch(text):
+        text = whole[1]
+    if bin_width is not None and _PACKED_DATE.fullmatch(text):
+        text = text[:4]
     number = float(text) if _NUMBER.fullmatch(text) else None
     if bin_width is None:
         return Value(text, number)

@@ -198,3 +198,8 @@ def test_words_are_drawn_as_rows_with_their_number_of_people():
     drawn = panels([Value("North", None), Value("", None)], "branch")
     rows = [text.get_text() for text in drawn["Italy"].get_yticklabels()]
     assert rows == ["North (n = 10)", "(blank) (n = 20)"]
+
+
+def test_ways_to_write_one_year_make_one_list():
+    assert value_of("2020.0") == value_of("2020") == Value("2020", 2020)
+    assert value_of("20200115", 5).text == "2020-2024"
