@@ -56,6 +56,10 @@ def find_header(splits: Sequence[Sequence[Row]], source: Source, role: Role) -> 
     for found in rows if is_chosen else ():  # however odd it looks
         if found.column is not None and not is_comment(found.cells):
             return found.at
+    for found in rows:  # "# of papers,surname" only looks like a comment
+        fits = 1 < len(found.cells) == len(found.below[0]) if found.below else False
+        if fits and found.column is not None and is_comment(found.cells) and not found.is_sentence:
+            return found.at
     likeliest = _likeliest_header(rows)
     if len(likeliest.cells) > MAX_COLUMNS:
         raise past_limit(source.name, f"a row of over {MAX_COLUMNS:,} columns")

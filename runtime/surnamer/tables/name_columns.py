@@ -74,10 +74,24 @@ def name_column(header: Sequence[str], sample: Sample, source: Source, role: Rol
     # Exports leave "Author full names" blank if it was not asked for.
     is_authors = bool(groups) and _holds_whole_names(header, groups[0][0])
     best = next(filled, groups[0]) if is_authors else next(iter(groups), [])
-    found = role.only(best, header, source.name)
+    found = role.only([*best, *_rivals(header, best)], header, source.name)
     if found is None:
         raise SurnamerError(role.absence(header, source.name))
     return found
+
+
+def _rivals(header: Sequence[str], best: list[int]) -> list[int]:
+    """Beside "Teacher last name", "Student name" or "Name" may be whom the rows are about."""
+    qualifier = SURNAME.qualifier(header[best[0]]) if best else None
+    if not qualifier or _holds_whole_names(header, best[0]):
+        return []
+    others = [*WHOLE_NAME.columns(header), *PERSON.columns(header)]
+    others += [index for index, cell in enumerate(header) if heading_key(cell) == "name"]
+    return [
+        index
+        for index in dict.fromkeys(others)
+        if not all(heading_key(word) in heading_key(header[index]) for word in qualifier)
+    ]
 
 
 def given_column(header: Sequence[str], sample: Sample, source: Source, names: int) -> int | None:

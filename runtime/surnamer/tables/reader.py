@@ -76,8 +76,18 @@ class Table:
         self.given_column = None
         if role is SURNAME:
             self.given_column = given_column(grid.header, grid.sample, source, self.column)
+        if is_parquet:
+            self._refuse_records(self.column)
         self.skipped: Counter[str] = Counter()  # rows that `data_blocks` left out, by kind
         self._noun = "names" if role is SURNAME else f"{role.noun}s".replace("-", " ")
+
+    def _refuse_records(self, column: int) -> None:
+        """Parquet can hold records, which the sample shows as JSON."""
+        if any(row[column].startswith(('{"', '[{"', '[["')) for row in self.grid.sample):
+            raise SurnamerError(
+                f"In {self.name}, {self._title(column)} holds records, not text. "
+                "Put their fields in columns of their own."
+            )
 
     def __enter__(self) -> Self:
         return self

@@ -1,3 +1,5 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from surnamer import SurnamerError
@@ -24,6 +26,8 @@ def columns_of(tmp_path, header, row=None, **options):
         ("Nome,Cognome", "Cognome", "Nome"),
         ("name,surname", "surname", "name"),
         ("Фамилия,Имя,Отчество", "Фамилия", "Имя"),
+        ("# of papers,surname", "surname", None),
+        ("Nombre,Apellido paterno", "Apellido paterno", "Nombre"),
         ("姓,名", "姓", "名"),
         ("first,last", "last", "first"),
         ("firstName,middleName,lastName", "lastName", "firstName"),
@@ -48,6 +52,12 @@ def test_columns_are_found_by_their_headings(tmp_path, header, names, given):
     assert columns_of(tmp_path, header) == (names, given)
 
 
+def test_a_parquet_column_of_records_is_not_taken_for_names(tmp_path):
+    pq.write_table(pa.table({"name": [{"first": "Marco", "last": "Rossi"}]}), tmp_path / "a")
+    with pytest.raises(SurnamerError, match="holds records"):
+        open_table(Source(tmp_path / "a"))
+
+
 def test_what_the_columns_hold_counts_too(tmp_path):
     assert columns_of(tmp_path, "name,surname", "Anna Rossi,Rossi") == ("surname", None)
     assert columns_of(tmp_path, "First name,Name", "Anna,Anna Rossi") == ("Name", None)
@@ -67,6 +77,8 @@ def test_a_chosen_column_gets_only_the_given_names_that_belong_to_it(tmp_path):
     ("header", "options", "message"),
     [
         ("Host surname,Guest surname", {}, "several surname columns.*--column"),
+        ("Student name,Teacher last name", {}, "several surname columns.*--column"),
+        ("Name,Teacher last name", {}, "several surname columns.*--column"),
         ("surname,x", {"given_column": "y"}, "no column 'y'.*--given-column"),
         ("surname,x", {"given_column": "1"}, "is the column of surnames"),
         ("id,AU", {}, "no surname column"),
