@@ -10,6 +10,9 @@ _SIGNS = (
     r"\?[^\W\d_]|[^\W\d_]\?+[ ,-]+[^\W\d_]",  # what encoders put for a letter: M?ller, Jos? Ruiz
     r"&(?:#\d+|#[xX][0-9a-fA-F]+|[a-zA-Z]{2,8});",  # O&#39;Brien
     r"\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|<U\+[0-9A-F]{4}>|(?:[%=][C-E][0-9A-F][%=][89AB])",
+    "<[89a-f][0-9a-f]>",  # R's escape for a byte
+    r"[^\W\d_][¡¢£¤¥§¨©¬¯±³¶¸¹¼½¾¿ˇ˜][^\W\d_]",  # a symbol inside a word: Kowa³ski, mã¼ller
+    "[\u2500-\u259f]",  # box drawing, from a DOS console
     f"[ÃÅÂÈÆ]{_FOLLOWING}|Ä(?![\xa0–’]){_FOLLOWING}",  # one Latin letter
     f"(?:[Î-Û]{_FOLLOWING}){{2}}",  # two Greek, Cyrillic, Hebrew or Arabic letters
     f"[à-í]{_FOLLOWING}{{2}}(?<![šž’–\xa0]{{2}})",  # one of three bytes, but not Czech "ášž"

@@ -79,7 +79,7 @@ _NAME = f"[^{_NEVER_NAMES}{Kind.TITLE}{Kind.HONOUR}{Kind.COMMA}{Kind.JOINER}]"
 _DROPPED = re.compile(
     f"{Kind.HONOUR}|{Kind.JOINER}"
     f"|(?<!{_NAME}){Kind.TITLE}(?=[^,]*{_NAME})"  # a title opens a name
-    f"|(?<={_NAME}{_NAME}){Kind.CLOSING}(?!{_NAME})"  # Filho closes one
+    f"|(?<={_NAME}{_NAME}){Kind.CLOSING}(?!{Kind.NAME})"  # Filho closes one
 )
 
 
@@ -93,7 +93,7 @@ def layouts_of(shape: str, order: Order) -> tuple[Layout, ...]:
     """Every layout that fits; none if the value is no person's name."""
     if len(shape) > MOST_WORDS or is_organisation(shape):
         return ()
-    kinds = _DROPPED.sub(" ", shape).translate(_AS_NAMES)
+    kinds = _DROPPED.sub(" ", shape.replace(Kind.CAPITAL_HONOUR, Kind.HONOUR)).translate(_AS_NAMES)
     # The positions of the words that are left, between the commas.
     segments = [
         words
@@ -141,6 +141,8 @@ class _Value:
             is_fixed = self._order in (Order.GIVEN_FIRST, Order.FAMILY_FIRST)
             if not is_fixed or Role.DOUBLE not in surname.roles.values():
                 share = _ALONE_IN_LIST if self._order == Order.LISTED else _ALONE
+                if is_fixed and self._kinds[surname.surname[0]] != Kind.SMALL_PARTICLE:
+                    share *= _AGAINST_CUSTOM  # "Du Weijia" is then a whole name
                 yield surname._replace(prior=surname.prior * share)
         elif not before:
             for side in self._sides(after, _AFTER):

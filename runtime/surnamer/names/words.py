@@ -9,6 +9,7 @@ import unicodedata
 
 from surnamer.names import lexicon
 from surnamer.names.memo import Memo
+from surnamer.names.nonnames import STAND_INS
 from surnamer.names.plain import FIRST_UNSPACED
 
 
@@ -27,6 +28,7 @@ class Kind:
     LINK = "y"
     TITLE = "t"
     HONOUR = "h"
+    CAPITAL_HONOUR = "H"  # MD or JR, which in a list of authors are initials
     CLOSING = "c"  # Filho or MBA
     COMMA = ","
     JOINER = "&"
@@ -37,7 +39,7 @@ class Kind:
 _MOST_INITIALS = 4
 _LETTER = r"[^\W\d_]"
 # J, J.P., X.-Y., J-P, and the two-letter Th. and Yu. that stand for one sound.
-_INITIAL = rf"(?:{_LETTER}|[A-Z]h|Y[ua](?=\.)|Chr|Wm)"
+_INITIAL = rf"(?:{_LETTER}|[BCDGJKPRSTZ]h|Y[ua](?=\.)|Chr|Wm)"
 _INITIALS = re.compile(rf"{_INITIAL}(?:(?:\.-?|-){_INITIAL})*\.?")
 _LISTED = {
     **dict.fromkeys(lexicon.ORGANISATIONS, Kind.ORGANISATION),
@@ -60,9 +62,11 @@ def spaced(text: str) -> str:
 
 
 def _kind_of(word: str) -> str:
+    if word in STAND_INS:  # what programs and forms put for a missing half: "FNU Rahul"
+        return Kind.CAPITAL_HONOUR if word.isupper() else Kind.HONOUR
     lower = word.lower()
     is_ordinary = len(word) > 2 and word < FIRST_UNSPACED and lower not in _LISTED
-    if is_ordinary and word.isalpha() and not word.isupper():  # nearly every word ends here
+    if is_ordinary and word.isalpha() and word[1:].islower():  # nearly every word ends here
         return Kind.PATRONYMIC if lower.endswith(lexicon.PATRONYMIC_ENDINGS) else Kind.NAME
     return _kind_of_other(word)
 
@@ -73,6 +77,8 @@ def _kind_of_other(word: str) -> str:
     is_short = word.isupper() and len(word.rstrip(".")) <= _MOST_INITIALS
     if word in lexicon.CAPITAL_CREDENTIALS:
         return Kind.CLOSING
+    if word.rstrip(".") in lexicon.CASED_CREDENTIALS:
+        return Kind.HONOUR
     if word in lexicon.LINKS:
         return Kind.LINK
     if listed == Kind.PARTICLE and (len(lower.rstrip(".")) > 1 or "." not in word):
@@ -82,12 +88,15 @@ def _kind_of_other(word: str) -> str:
     if listed in (Kind.COMMA, Kind.JOINER) and word != "И" and "." not in word:
         return listed
     if _is_unspaced(word):
-        return Kind.ORGANISATION if word.endswith(lexicon.ORGANISATION_ENDINGS) else Kind.UNSPACED
+        is_company = any(map(word.__contains__, lexicon.UNSPACED_ORGANISATIONS))
+        return Kind.ORGANISATION if is_company else Kind.UNSPACED
     if _INITIALS.fullmatch(word) and lower.replace(".", "") != "phd":
         return Kind.INITIALS
     if "." in word and _is_abbreviated_title(lower):
         return Kind.HONOUR
-    if listed and not (is_short and len(word) == 2 and listed != Kind.HONOUR):  # OF: initials
+    if is_short and listed == Kind.HONOUR:
+        return Kind.CAPITAL_HONOUR
+    if listed and not (is_short and len(word) == 2):  # OF is initials
         return listed
     if not any(map(str.isalpha, word)):
         return Kind.HONOUR  # stray punctuation is dropped in the same way

@@ -37,10 +37,8 @@ _SHIELDED_OR_SEPARATOR = re.compile(
 )
 _LIST_QUOTES = re.compile(r"""^['"]|['"], ?['"]|['"]$""")
 _THE_REST = re.compile(r"(?:^|(?<=[ ,;]))\[?(?:et\.? al|others|u\. ?a|и др)\.?\]?$", re.IGNORECASE)
-_LONGEST_REST = 10  # characters
-_NOT_LETTERS = dict.fromkeys(map(ord, " .,;'-"))
-# Shielded separators, which a stretch's own shape must not show.
-_WITHOUT_SEPARATORS = str.maketrans({Kind.COMMA: "", Kind.JOINER: ""})
+_REST_ENDINGS, _LONGEST_REST = ("al", "others", "u.a", "u. a", "др"), 12
+_WITHIN_SIMPLE_CELLS = " .,;'-"
 
 
 def split_people(cell: object) -> list[str]:
@@ -81,14 +79,14 @@ def _split(cell: str, doubts: list[Doubt]) -> list[list[str]]:
     """The people between each two separators other than commas."""
     text = _as_one_line(cell)
     # Stretches stand at the even places of `pieces`, and separators at the odd ones.
-    if text.translate(_NOT_LETTERS).isalpha():  # nothing to shield or tidy: a third of the time
-        pieces = _SEPARATOR.split(text)
-        shapes = [shape_of(stretch.split()) for stretch in pieces[::2]]
-    else:
+    if not _is_simple(text):
         pieces = _cut_outside_shields(text)
         shapes = list(map(_tidy_shape, pieces[::2]))
+    else:  # nothing to shield or tidy: a third of the time
+        pieces = _SEPARATOR.split(text)
+        shapes = [shape_of(stretch.split()) for stretch in pieces[::2]]
     kinds = pieces.copy()
-    kinds[::2] = [shape.translate(_WITHOUT_SEPARATORS) for shape in shapes]
+    kinds[::2] = [shape.replace(Kind.COMMA, "").replace(Kind.JOINER, "") for shape in shapes]
     kinds[1::2] = map(_SEPARATOR_KINDS.__getitem__, pieces[1::2])
 
     groups, at = [], 0
@@ -107,6 +105,12 @@ def _split(cell: str, doubts: list[Doubt]) -> list[list[str]]:
     return groups
 
 
+def _is_simple(text: str) -> bool:
+    for char in _WITHIN_SIMPLE_CELLS:  # several times as fast as str.translate
+        text = text.replace(char, "")
+    return text.isalpha()
+
+
 def _as_one_line(cell: str) -> str:
     """The cell without "et al.", and with a semicolon between its lines if each is a person."""
     text = cell.strip()
@@ -121,8 +125,9 @@ def _as_one_line(cell: str) -> str:
             " ".join(text.replace(",", "").split())
         )
         text = (_SURE if is_list else " ").join(map(" ".join, lines))
-    rest = _THE_REST.search(text, max(len(text) - _LONGEST_REST, 0))
-    return text[: rest.start()] if rest else text
+    if text.rstrip(".]").lower().endswith(_REST_ENDINGS):  # which spares most cells the search
+        return text[:-_LONGEST_REST] + _THE_REST.sub("", text[-_LONGEST_REST:])
+    return text
 
 
 def _cut_outside_shields(text: str) -> list[str]:

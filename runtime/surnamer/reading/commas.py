@@ -13,10 +13,13 @@ from surnamer.names.tidying import tidy
 from surnamer.names.words import Kind
 from surnamer.reading.weighing import Values
 
-_ADDITIONS = Kind.HONOUR + Kind.TITLE + Kind.SMALL_PARTICLE + Kind.LINK
-_SHORT = Kind.SHORT_CAPITALS + Kind.CAPITAL_PARTICLE
-_ONE_SURNAME = re.compile(
-    f"[{Kind.SMALL_PARTICLE}{Kind.PARTICLE}{Kind.CAPITAL_PARTICLE}{Kind.HONOUR}]*.{Kind.HONOUR}*"
+_ADDITIONS = Kind.HONOUR + Kind.CAPITAL_HONOUR + Kind.TITLE + Kind.SMALL_PARTICLE + Kind.LINK
+_SHORT = Kind.SHORT_CAPITALS + Kind.CAPITAL_PARTICLE + Kind.CAPITAL_HONOUR
+_ONE_SURNAME = re.compile(f"[{Kind.SMALL_PARTICLE}{Kind.HONOUR}]*.{Kind.HONOUR}*")
+# Short capitals that are a surname: in "De La O", and in "Chen L, MA Y".
+_SHORT_SURNAME = re.compile(
+    f"(?<=[{Kind.PARTICLE}{Kind.SMALL_PARTICLE}]){Kind.CAPITAL_PARTICLE}"
+    f"|(?<=[{Kind.INITIALS}{_SHORT}],)[{_SHORT}](?={Kind.INITIALS})"
 )
 _ANOTHER_PERSON = math.log(0.3)  # the odds of one more person, before any word is seen
 _IMPOSSIBLE = 1e-60
@@ -47,7 +50,7 @@ def grouping_of(shape: str) -> Grouping:
 
 
 def _grouping(shape: str) -> Grouping:
-    stretches = shape.split(Kind.COMMA)
+    stretches = _SHORT_SURNAME.sub(Kind.CAPITALS, shape).split(Kind.COMMA)
     count = len(stretches) + shape.count(Kind.JOINER)
     as_one = Grouping(count, [(0, count)])
     if not shape.strip(_ADDITIONS + Kind.COMMA):  # the "Mr" of "Mr and Mrs Smith"

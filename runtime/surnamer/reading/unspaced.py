@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from surnamer.names.columns import factorize
+from surnamer.names.lexicon import UNSPACED_TITLES
 from surnamer.reading.readings import Ranked, likeliest_columns
 from surnamer.reading.roles import role_model
 
@@ -29,6 +30,7 @@ _WITHOUT_KANA = dict.fromkeys(range(ord(_FIRST_KANA), ord(_PAST_KANA)))
 
 
 def unspaced_readings(rows: NDArray[np.intp], names: NDArray[np.object_]) -> Iterator[Ranked]:
+    names = np.array(list(map(_without_title, names)), object)
     # Kana spell out a sound, which gives no hint of where a surname ends.
     stays_whole = np.array(
         [_FIRST_KANA <= name < _PAST_KANA or not 1 < len(name) <= _LONGEST_NAME for name in names]
@@ -43,6 +45,11 @@ def unspaced_readings(rows: NDArray[np.intp], names: NDArray[np.object_]) -> Ite
             cuts = [(n[:end], n[end:]) for n, end in zip(names[choice.rows], ends, strict=True)]
             surnames, given = np.array(cuts, object).T
             yield Ranked(choice.rank, rows[choice.rows], choice.shares, surnames, given)
+
+
+def _without_title(name: str) -> str:
+    title = next(filter(name[1:].endswith, UNSPACED_TITLES), "")
+    return name.removesuffix(title)
 
 
 def _cut_weights(names: list[str]) -> NDArray[np.float64]:

@@ -22,6 +22,10 @@ from surnamer.reading.authors import each_person
         (", ", ["Ferrari, Luca", "Sato, Kenji"]),
         (", ", ["King, Paul A.", "Hall, Jane B."]),
         (", ", ["Ferrari", "Sato", "Nowak"]),
+        (", ", ["Kim MS", "Oh J", "Garcia JR", "Lee NA", "MA Y"]),
+        (", ", ["Kim MS", "Lee JH."]),
+        (", ", ["Bin Li", "Wei Zhang"]),
+        (", ", ["Marco Rossi", "Ben Lucas"]),
         (" & ", ["L. Ferrari", "K. Sato"]),
         ("|", ["Ferrari", "Sato"]),
         ("\n", ["Luca Ferrari", "Kenji Sato"]),
@@ -75,9 +79,9 @@ def test_one_person_or_none_is_left_whole(cell):
 
 PERSON = st.builds(
     "{}{} {}".format,
-    st.sampled_from(["Sato", "de la Cruz", "Pérez Ruiz", "Li", "O'Neil", "Ben Ali", "Le"]),
+    st.sampled_from(["Sato", "de la Cruz", "Pérez Ruiz", "Li", "O'Neil", "Ben Ali", "Le", "Oh"]),
     st.sampled_from(["", ","]),
-    st.sampled_from(["K", "K.", "XY", "J.-P.", "AL", "M.G."]),
+    st.sampled_from(["K", "K.", "XY", "J.-P.", "AL", "M.G.", "MS", "NA"]),
 )
 
 

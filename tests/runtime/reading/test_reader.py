@@ -55,6 +55,12 @@ PEOPLE = [
     ("佐々木", "", ["佐々木"]),
     ("すずき", "", ["すずき"]),
     ("Ii", "", ["Ii"]),
+    ("Oh", "", ["Oh J.", "J. Oh", "Oh JH", "Oh, J.H."]),
+    ("Council", "", ["Council J.", "Council NA", "FNU Council", "nan Council"]),
+    ("Smith", "Jane", ["Jane Smith, EdD", "Jane Smith FRCPC", "Jane Smith, MD, MHS, FACEP"]),
+    ("Smith", "Jane", ["Jane Smith MD", "Rt Sir Jane Smith KC MP"]),
+    ("De La O", "Maria", ["De La O, Maria"]),
+    ("田中", "", ["田中様"]),
 ]
 
 
@@ -82,6 +88,7 @@ def test_a_person_is_found_however_written(predictor, surname, given_names, valu
         ("family-given", "van der Berg Jan", "van der Berg"),
         ("family-given", "DE LA CRUZ Ana", "DE LA CRUZ"),
         ("family-given", "De Smet J", "De Smet"),
+        ("family-given", "Du Weijia", "Du"),
         ("family-given", "J. Smith", "Smith"),
         ("family-given", "佐藤 花子", "佐藤"),
         ("never", "Luca Bianchi", "Luca Bianchi"),
@@ -105,6 +112,10 @@ def test_the_order_can_be_fixed(order, value, surname):
         ),
         ("not_a_name", ["Food and Agriculture Organization", "北京大学"]),
         ("damaged", ["Sch\ufffdn", "GarcÃ\xada", "Nov?k", "?ukasz", "Jos? Ruiz", "D&apos;Arcy"]),
+        ("empty", ["#NV", "#N/D", "#¡VALOR!", "NaT"]),
+        ("not_a_name", ["NA NA", "nan nan", "NULL, NULL", "Unknown Unknown", "ALL OTHER NAMES"]),
+        ("not_a_name", ["株式会社トヨタ"]),
+        ("damaged", ["mã¼ller", "Kowa³ski", "M├╝ller", "Ren<e9>", "Mu¨ller"]),
         ("damaged", ["M√ºller", "M\\u00fcller", "Mu\udcfcller"]),
         ("damaged", [n.encode().decode("latin-1") for n in ("Иванов", "王", "Šimek", "Nguyễn")]),
         ("damaged", [n.encode().decode("cp1252") for n in ("O’Neil", "Núñez", "Yılmaz")]),
