@@ -14,6 +14,8 @@ import surnamer
 from lists import as_read
 from peer_pipeline import as_tokens
 from surnamer import Predictor
+from surnamer.names.given import CLEANED
+from surnamer.names.words import KINDS
 from timing import OURS, race, time_call
 
 K = 5
@@ -98,6 +100,8 @@ def ours(model="mlp", call=batch, column=list, **options):
     """A new Predictor each round, so that none remembers an earlier round's names."""
 
     def loaded():
+        KINDS.clear()  # these two belong to the process
+        CLEANED.clear()
         predictor = Predictor(model, **options)
         predictor.predict("Ada Lovelace")  # opens the models that load when first needed
         return predictor

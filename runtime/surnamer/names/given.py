@@ -18,10 +18,10 @@ _ADDRESS_MARKS = ("@", "://")
 
 def usable_given(texts: list[str]) -> list[str]:
     """Each given name with only its usable words; "" if it has none."""
-    return list(map(_CLEANED.__getitem__, texts))
+    return list(map(CLEANED.__getitem__, texts))
 
 
-_CLEANED = Memo(lambda text: " ".join(given_words(text)))
+CLEANED = Memo(lambda text: " ".join(given_words(text)))
 
 
 def given_words(text: str) -> list[str]:

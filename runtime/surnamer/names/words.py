@@ -115,7 +115,8 @@ def _is_abbreviated_title(lower: str) -> bool:
     return "".join(pieces) in lexicon.HONOURS or _ABBREVIATED.issuperset(filter(None, pieces))
 
 
-kind_of = Memo(_kind_of).__getitem__
+KINDS = Memo(_kind_of)
+kind_of = KINDS.__getitem__
 
 
 def shape_of(words: list[str]) -> str:
