@@ -3,7 +3,9 @@
 import os
 import re
 import sys
+from itertools import pairwise
 
+import pandas as pd
 import pytest
 
 from support import BIN, ROOT, labelled_rows, output_of, write_csv
@@ -18,6 +20,11 @@ def folder(tmp_path):
     rows = labelled_rows(40)
     members = [(n, name, f"Ada {name}", 2024 + n % 2) for n, (name, _) in enumerate(rows)]
     write_csv(tmp_path / "members.csv", [("id", "surname", "author", "year"), *members])
+    pd.read_csv(tmp_path / "members.csv").to_excel(tmp_path / "members.xlsx", index=False)
+    articles = [
+        (f"{a} M., {b} K.", 2024 + n % 2) for n, ((a, _), (b, _)) in enumerate(pairwise(rows))
+    ]
+    write_csv(tmp_path / "articles.csv", [("Authors", "Year"), *articles])
     write_csv(tmp_path / "labelled.csv", [("surname", "nationality"), *rows])
     write_csv(tmp_path / "held-out.csv", [("surname", "nationality"), *labelled_rows(10, seed=1)])
     write_csv(tmp_path / "weights.csv", [("code", "weight"), ("DE", 8), ("AT", 1), ("CH", 1)])
