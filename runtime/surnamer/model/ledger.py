@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     # Writes a row of the table for each text, and returns their statuses.
     Filler = Callable[[list[str], NDArray[np.float32]], Statuses]
 
-_KEPT_NUMBERS = 6_000_000  # 24 MB
+_KEPT_NUMBERS = 4_000_000  # 16 MB
 _KEPT_TEXTS = 2**16
 _KEPT_CHARACTERS = 2**20
 

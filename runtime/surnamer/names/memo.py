@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-_MOST_KEPT = 2**16
+_MOST_KEPT = 2**15
 _LONGEST_KEPT = 40  # characters
 
 
