@@ -90,6 +90,11 @@ def efforts(values: Sequence[str]) -> NDArray[np.uint8]:
         glued &= is_letter[positions + 1] & is_letter[positions + 2]
         is_long = (joined.ends - joined.starts)[rows] > LONGEST_NAME
         found[rows[(by_character[positions] == Effort.TIDYING) | glued | is_long]] = Effort.TIDYING
-    if not STAND_INS.keys().isdisjoint(values):
-        found[np.fromiter(map(STAND_INS.__contains__, values), bool, len(values))] = Effort.TIDYING
+    found[are_stand_ins(values)] = Effort.TIDYING
     return found
+
+
+def are_stand_ins(values: Sequence[str]) -> NDArray[np.bool_]:
+    if STAND_INS.keys().isdisjoint(values):  # the usual case, found without building an answer
+        return np.zeros(len(values), bool)
+    return np.fromiter(map(STAND_INS.__contains__, values), bool, len(values))

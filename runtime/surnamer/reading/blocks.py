@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from surnamer.names.layouts import Order, is_organisation
-from surnamer.names.nonnames import STAND_INS
 from surnamer.names.people import People
-from surnamer.names.plain import Effort, FullNames
+from surnamer.names.plain import Effort, FullNames, are_stand_ins
 from surnamer.names.statuses import Status
 from surnamer.names.tidying import tidy
 from surnamer.names.words import Kind
@@ -27,7 +26,7 @@ class BlockReader:
 
     def __init__(self, people: People, needed: NDArray[np.uint8]) -> None:
         """`people.given` holds usable given names, and `needed` each value's Effort."""
-        self._people, self._needed = people, needed
+        self._needed = needed
         count = len(people)
         self._values = np.array(people.names, object)
         self._statuses = np.zeros(count, np.uint8)
@@ -79,9 +78,7 @@ class BlockReader:
     ) -> tuple[NDArray[np.intp], list[str], NDArray[np.intp]]:
         """The rows that have words to read, their tidy texts, and the rows that were refused."""
         texts = list(map(str.strip, self._values[rows].tolist()))
-        is_untidy = self._needed[rows] == Effort.TIDYING
-        if not STAND_INS.keys().isdisjoint(texts):
-            is_untidy |= np.fromiter(map(STAND_INS.__contains__, texts), bool, len(texts))
+        is_untidy = (self._needed[rows] == Effort.TIDYING) | are_stand_ins(texts)
         has_words = np.ones(len(rows), bool)
         for at in is_untidy.nonzero()[0].tolist():
             if isinstance(tidied := tidy(texts[at]), str):
